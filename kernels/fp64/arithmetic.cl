@@ -1,22 +1,41 @@
-// Correctly rounded arithmetic. Each operation tests once for normal operands, so that zeros,
-// subnormals, infinities and NaN cost the common path a single branch.
+// Correctly rounded arithmetic. Each operation tests its operands once, so that the special ones
+// cost the common path a single branch.
 
-// Right if an operand is infinite or NaN.
-static ulong soft_nonfinite_sum(ulong a, ulong b) {
-    return soft_is_finite(a) ? b : soft_is_finite(b) || a == b ? a : SOFT_NAN;
+typedef struct {
+    ulong larger;
+    ulong smaller;
+} SoftPair;
+
+// By magnitude, which puts NaN above infinity.
+static SoftPair soft_order(ulong a, ulong b) {
+    bool swap = soft_magnitude(a) < soft_magnitude(b);
+    return (SoftPair){swap ? b : a, swap ? a : b};
 }
 
-// Right if an operand is zero, infinite or NaN.
-static ulong soft_irregular_product(ulong a, ulong b) {
-    bool has_zero = soft_is_zero(a) || soft_is_zero(b);
-    bool finite = soft_is_finite(a) && soft_is_finite(b);
-    bool invalid = soft_is_nan(a) || soft_is_nan(b) || has_zero;
-    return soft_with_sign(soft_sign(a ^ b), finite ? 0 : invalid ? SOFT_NAN : SOFT_INFINITY);
+// The exponent field in place, where a subnormal counts as having the lowest normal exponent.
+static uint soft_scale_field(ulong x) { return max(soft_high(x) & 0x7ff00000u, 0x00100000u); }
+
+// The mantissa one place below the top, where a subnormal keeps its leading zeros.
+static ulong soft_stored_mantissa(ulong x) {
+    return soft_join(soft_high(x) - soft_scale_field(x) + 0x00100000u, soft_low(x)) << 10;
 }
 
-// Exchanges zero and infinity, which turns the special cases of a quotient into a product's.
-static ulong soft_irregular_reciprocal(ulong x) {
-    return soft_is_zero(x) || soft_is_infinite(x) ? x ^ SOFT_INFINITY : x;
+// For a term that is infinite or NaN, and another that is NaN only if the first is.
+static ulong soft_nonfinite_sum(ulong term, ulong other) {
+    return (term ^ other) == SOFT_SIGN ? SOFT_NAN : term;
+}
+
+// For a larger factor that is infinite or NaN.
+static ulong soft_nonfinite_product(SoftPair factors) {
+    uint quiet = soft_is_zero(factors.smaller) ? 0x00080000u : 0;
+    return (factors.larger | soft_join(quiet, 0)) ^ (factors.smaller & SOFT_SIGN);
+}
+
+// For operands that are not both regular.
+static ulong soft_irregular_quotient(ulong a, ulong b) {
+    ulong top = soft_magnitude(a), bottom = soft_magnitude(b);
+    bool invalid = soft_is_nan(a) || soft_is_nan(b) || top == bottom;
+    return soft_with_sign(soft_sign(a ^ b), invalid ? SOFT_NAN : top > bottom ? SOFT_INFINITY : 0);
 }
 
 // A mantissa that rounds as the exact result does, from the nearest 54-bit integer to an estimate
@@ -27,23 +46,28 @@ static ulong soft_settle(ulong nearest, long remainder) {
 
 //@ soft64
 
+// Subnormals take the common path: it only has to stop normalising at the lowest exponent.
 static f64 f64_add(f64 a, f64 b) {
-    bool swap = soft_magnitude(a) < soft_magnitude(b);
-    ulong larger = swap ? b : a, smaller = swap ? a : b;
-    SoftReal x = soft_unpack_normal(larger), y = soft_unpack_normal(smaller);
-    if (!soft_is_finite(larger) || soft_is_below(smaller, -1022)) {
-        if (!soft_is_finite(larger))
-            return soft_nonfinite_sum(larger, smaller);
-        if (soft_is_zero(smaller))
-            return soft_is_zero(larger) ? larger & smaller : larger;
-        // Sums are exact below 2^-1021, where the bits of a magnitude count linearly.
-        if (soft_is_below(larger, -1022)) {
-            ulong sum = larger + soft_negate_if(x.sign != y.sign, soft_magnitude(smaller));
-            return sum == SOFT_SIGN ? 0 : sum;
+    SoftPair terms = soft_order(a, b);
+    uint sign = soft_sign(terms.larger), field = soft_scale_field(terms.larger);
+    int gap = (field - soft_scale_field(terms.smaller)) >> 20;
+    ulong aligned = soft_shift_right_sticky(soft_stored_mantissa(terms.smaller), gap);
+    ulong sum = soft_stored_mantissa(terms.larger) + soft_negate_if(soft_sign(a ^ b), aligned);
+    int exponent = (int)(field >> 20) - SOFT_BIAS + 1;
+    if (soft_high(sum) == 0 || exponent > SOFT_BIAS) {
+        if (!soft_is_finite(terms.larger))
+            return soft_nonfinite_sum(terms.larger, terms.smaller);
+        if (sum == 0)
+            return a & b & SOFT_SIGN;
+        if (exponent > SOFT_BIAS && soft_sign(sum))
+            return soft_with_sign(sign, SOFT_INFINITY);
+        if (soft_high(sum) == 0 && exponent - 32 > -SOFT_BIAS) {
+            sum = soft_join(soft_low(sum), 0);
+            exponent -= 32;
         }
-        y = (SoftReal){smaller << 11, 1 - SOFT_BIAS, y.sign};
     }
-    return soft_round(soft_add_ordered(x, y));
+    int zeros = min((int)clz(soft_high(sum)), exponent + SOFT_BIAS - 1);
+    return soft_round_normal((SoftReal){soft_shift_left(sum, zeros), exponent - zeros, sign});
 }
 
 static f64 f64_subtract(f64 a, f64 b) { return f64_add(a, b ^ SOFT_SIGN); }
@@ -51,29 +75,30 @@ static f64 f64_subtract(f64 a, f64 b) { return f64_add(a, b ^ SOFT_SIGN); }
 static f64 f64_multiply(f64 a, f64 b) {
     SoftReal x = soft_unpack_normal(a), y = soft_unpack_normal(b);
     if (!soft_is_normal(a) || !soft_is_normal(b)) {
-        if (!soft_is_regular(a) || !soft_is_regular(b))
-            return soft_irregular_product(a, b);
-        x = soft_unpack(a);
-        y = soft_unpack(b);
+        SoftPair factors = soft_order(a, b);
+        if (!soft_is_finite(factors.larger))
+            return soft_nonfinite_product(factors);
+        x = soft_unpack_normal(factors.larger); // if subnormal too, the product underflows anyway
+        y = soft_unpack(factors.smaller);
     }
     Soft128 product = soft_mul_full(x.mantissa, y.mantissa);
-    ulong bits = product.high | (product.low != 0);
+    uint sticky = min(soft_high(product.low) | soft_low(product.low), 1u);
+    ulong bits = soft_join(soft_high(product.high), soft_low(product.high) | sticky);
     return soft_round(soft_normalize_once(soft_sign(a ^ b), x.exponent + y.exponent + 1, bits));
 }
 
 static f64 f64_fma(f64 a, f64 b, f64 c) {
     SoftReal x = soft_unpack_normal(a), y = soft_unpack_normal(b), z = soft_unpack_normal(c);
     if (!soft_is_normal(a) || !soft_is_normal(b) || !soft_is_normal(c)) {
-        if (!soft_is_regular(a) || !soft_is_regular(b)) {
-            ulong product = soft_irregular_product(a, b);
-            if (soft_is_zero(product))
-                return soft_is_zero(c) ? product & c : c;
-            return soft_nonfinite_sum(product, c);
-        }
+        SoftPair factors = soft_order(a, b);
+        if (!soft_is_finite(factors.larger) && !soft_is_nan(c))
+            return soft_nonfinite_sum(soft_nonfinite_product(factors), c);
         if (!soft_is_finite(c))
             return c;
-        x = soft_unpack(a);
-        y = soft_unpack(b);
+        if (soft_is_zero(factors.smaller))
+            return soft_is_zero(c) ? (a ^ b) & c : c;
+        x = soft_unpack_normal(factors.larger); // if subnormal too, only the product's sign counts
+        y = soft_unpack(factors.smaller);
         z = soft_unpack(c);
     }
     Soft128 product = soft_mul_full(x.mantissa, y.mantissa);
@@ -92,14 +117,16 @@ static f64 f64_fma(f64 a, f64 b, f64 c) {
     uint flip = opposed ? soft_sign(sum.high) : 0;
     uint sign = (product_leads ? product_sign : z.sign) ^ flip;
     int exponent = z.exponent + max(gap, 0) + 1;
-    return soft_round(soft_normalize128(sign, exponent, soft_negate128_if(flip != 0, sum)));
+    SoftReal result = soft_normalize128(sign, exponent, soft_negate128_if(flip != 0, sum));
+    result.sign &= soft_high(result.mantissa); // exact cancellation gives +0
+    return soft_round(result);
 }
 
 static f64 f64_divide(f64 a, f64 b) {
     SoftReal x = soft_unpack_normal(a), y = soft_unpack_normal(b);
     if (!soft_is_normal(a) || !soft_is_normal(b)) {
         if (!soft_is_regular(a) || !soft_is_regular(b))
-            return soft_irregular_product(a, soft_irregular_reciprocal(b));
+            return soft_irregular_quotient(a, b);
         x = soft_unpack(a);
         y = soft_unpack(b);
     }
@@ -140,5 +167,5 @@ static f64 f64_fmod(f64 a, f64 b) {
         remainder = soft_shift_left(remainder, step) - soft_mul_low(divisor, digit);
         remainder -= remainder >= divisor ? divisor : 0; // the digit may be one short
     }
-    return soft_with_sign(x.sign, soft_round(soft_normalize(0, y.exponent + 11, remainder)));
+    return soft_round(soft_normalize(x.sign, y.exponent + 11, remainder));
 }

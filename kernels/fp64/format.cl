@@ -30,13 +30,15 @@ static bool soft_is_below(ulong x, int power) {
     return (soft_high(x) & 0x7fffffffu) < (uint)(power + SOFT_BIAS) << 20;
 }
 
-static bool soft_is_zero(ulong x) { return soft_magnitude(x) == 0; }
+static bool soft_is_zero(ulong x) { return ((soft_high(x) & 0x7fffffffu) | soft_low(x)) == 0; }
 
 static bool soft_is_finite(ulong x) { return soft_is_below(x, 1024); }
 
 static bool soft_is_infinite(ulong x) { return soft_magnitude(x) == SOFT_INFINITY; }
 
-static bool soft_is_nan(ulong x) { return soft_magnitude(x) > SOFT_INFINITY; }
+static bool soft_is_nan(ulong x) {
+    return ((soft_high(x) & 0x7fffffffu) | min(soft_low(x), 1u)) > 0x7ff00000u;
+}
 
 static bool soft_is_normal(ulong x) { return (uint)(soft_biased_exponent(x) - 1) < 0x7fe; }
 
@@ -45,36 +47,35 @@ static bool soft_is_positive_normal(ulong x) { return soft_high(x) - 0x00100000u
 // Normal or subnormal: neither zero, infinite nor NaN.
 static bool soft_is_regular(ulong x) { return soft_is_finite(x) && !soft_is_zero(x); }
 
-// The number bits * 2^(exponent - 63). Zero comes out positive, as an exact cancellation must.
+// The number bits * 2^(exponent - 63).
 static SoftReal soft_normalize(uint sign, int exponent, ulong bits) {
-    if (soft_high(bits) == 0) {
-        if (soft_low(bits) == 0)
-            return (SoftReal){0, SOFT_ZERO_EXPONENT, 0};
-        bits <<= 32;
-        exponent -= 32;
-    }
-    int zeros = clz(soft_high(bits));
-    return (SoftReal){soft_shift_left(bits, zeros), exponent - zeros, sign};
+    bool far = soft_high(bits) == 0;
+    uint high = far ? soft_low(bits) : soft_high(bits), low = far ? 0 : soft_low(bits);
+    int zeros = clz(high);
+    exponent = high == 0 ? SOFT_ZERO_EXPONENT : exponent - zeros - (far ? 32 : 0);
+    return (SoftReal){soft_shift_left(soft_join(high, low), zeros), exponent, sign};
 }
 
 // As soft_normalize, for bits that have at most one leading zero.
 static SoftReal soft_normalize_once(uint sign, int exponent, ulong bits) {
-    bool full = soft_sign(bits) != 0;
-    return (SoftReal){full ? bits : bits << 1, full ? exponent : exponent - 1, sign};
+    uint zeros = ~soft_high(bits) >> 31;
+    uint high = soft_high(bits) << zeros | (soft_low(bits) >> 31 & zeros);
+    return (SoftReal){soft_join(high, soft_low(bits) << zeros), exponent - (int)zeros, sign};
 }
 
 // The number bits * 2^(exponent - 127), with a sticky lowest bit.
 static SoftReal soft_normalize128(uint sign, int exponent, Soft128 bits) {
     if (soft_high(bits.high) == 0) {
-        if (bits.high == 0)
-            return soft_normalize(sign, exponent - 64, bits.low);
-        bits = (Soft128){soft_join(soft_low(bits.high), soft_high(bits.low)), bits.low << 32};
-        exponent -= 32;
+        bool far = soft_low(bits.high) == 0;
+        bits.high = far ? bits.low : soft_join(soft_low(bits.high), soft_high(bits.low));
+        bits.low = soft_join(far ? 0 : soft_low(bits.low), 0);
+        exponent -= far ? 64 : 32;
     }
-    int zeros = clz(soft_high(bits.high));
-    ulong next = soft_mul_32x32(soft_high(bits.low), 1u << zeros);
-    uint appended = soft_high(next) | min(soft_low(next) | soft_low(bits.low), 1u);
-    return (SoftReal){soft_shift_left(bits.high, zeros) | appended, exponent - zeros, sign};
+    SoftReal x = soft_normalize(sign, exponent, bits.high);
+    int zeros = exponent - x.exponent;
+    uint sticky = min(soft_high(bits.low) << zeros | soft_low(bits.low), 1u);
+    x.mantissa |= soft_spill_left(soft_high(bits.low), zeros) | sticky;
+    return x;
 }
 
 static SoftReal soft_unpack_normal(ulong x) {
@@ -83,11 +84,9 @@ static SoftReal soft_unpack_normal(ulong x) {
 
 // For any finite x.
 static SoftReal soft_unpack(ulong x) {
-    SoftReal real = soft_unpack_normal(x);
     if (soft_biased_exponent(x) == 0)
-        real = soft_normalize(0, 1 - SOFT_BIAS, x << 11);
-    real.sign = soft_sign(x);
-    return real;
+        return soft_normalize(soft_sign(x), 1 - SOFT_BIAS, x << 11);
+    return soft_unpack_normal(x);
 }
 
 // Rounds to nearest-even, for an exponent in the normal range. The leading bit of the mantissa and
@@ -95,16 +94,16 @@ static SoftReal soft_unpack(ulong x) {
 static ulong soft_round_normal(SoftReal x) {
     ulong kept = x.mantissa >> 11;
     uint dropped = soft_low(x.mantissa) << 21;
-    bool up = (dropped | (soft_low(kept) & 1)) > 0x80000000u;
+    uint up = (dropped | (soft_low(kept) & 1)) > 0x80000000u;
     return kept + soft_join(x.sign + ((uint)(x.exponent + SOFT_BIAS - 1) << 20), up);
 }
 
 static ulong soft_round(SoftReal x) {
     if ((uint)(x.exponent + SOFT_BIAS - 1) >= 0x7fe) {
-        bool overflows = x.exponent > 0;
-        ulong subnormal = soft_shift_right_sticky(x.mantissa, 1 - SOFT_BIAS - x.exponent);
-        x.mantissa = overflows ? ~0UL : subnormal;
-        x.exponent = overflows ? SOFT_BIAS : 1 - SOFT_BIAS;
+        if (x.exponent > 0)
+            return soft_with_sign(x.sign, SOFT_INFINITY);
+        x.mantissa = soft_shift_right_sticky(x.mantissa, 1 - SOFT_BIAS - x.exponent);
+        x.exponent = 1 - SOFT_BIAS;
     }
     return soft_round_normal(x);
 }

@@ -1,6 +1,6 @@
 // Wide integers built from 32-bit limbs. GPUs without float64 tend to emulate 64-bit integers as
-// well, so a ulong is only ever added, compared or shifted by a constant. A variable shift is a
-// multiplication by a power of two, which moves the bits between limbs in one instruction.
+// well, so a ulong is only ever added, compared or shifted by a constant. Variable shifts go limb
+// by limb; they avoid rotate(), since Intel's compiler drops the sign of a negated count.
 //
 // "Qi.f" in comments is a fixed-point number with i integer bits and f fraction bits.
 
@@ -9,11 +9,12 @@ typedef struct {
     ulong low;
 } Soft128;
 
-static uint soft_high(ulong x) { return (uint)(x >> 32); }
+// Limbs pass through a vector, or the optimiser would merge their operations into 64-bit ones.
+static uint soft_high(ulong x) { return as_uint2(x).y; }
 
-static uint soft_low(ulong x) { return (uint)x; }
+static uint soft_low(ulong x) { return as_uint2(x).x; }
 
-static ulong soft_join(uint high, uint low) { return (ulong)high << 32 | low; }
+static ulong soft_join(uint high, uint low) { return as_ulong((uint2)(low, high)); }
 
 static ulong soft_negate_if(bool negate, ulong x) { return negate ? -x : x; }
 
@@ -43,28 +44,33 @@ static Soft128 soft_mul_full(ulong a, ulong b) {
     return (Soft128){high, soft_join(soft_low(middle), soft_low(low))};
 }
 
+// The bits that x << count loses, at the bottom of a limb. Counts are taken modulo 32.
+static uint soft_spill_left(uint x, int count) { return x >> 1 >> ~count; }
+
+// The bits that x >> count loses, at the top of a limb.
+static uint soft_spill_right(uint x, int count) { return x << 1 << ~count; }
+
 // For a count from 0 to 31.
 static ulong soft_shift_left(ulong x, int count) {
-    uint factor = 1u << count;
-    ulong low = soft_mul_32x32(soft_low(x), factor);
-    return soft_join(soft_high(x) * factor + soft_high(low), soft_low(low));
+    uint low = soft_low(x);
+    return soft_join(soft_high(x) << count | soft_spill_left(low, count), low << count);
 }
 
 // For any count from 0 up.
 static ulong soft_shift_right(ulong x, int count) {
     uint high = count < 32 ? soft_high(x) : 0;
     uint low = count < 32 ? soft_low(x) : count < 64 ? soft_high(x) : 0;
-    return soft_join(high >> count, low >> count | high << 1 << ~count);
+    return soft_join(high >> count, low >> count | soft_spill_right(high, count));
 }
 
-// For any count from 1 up. The lowest bit also records whether a set bit was shifted out, which is
+// For any count from 0 up. The lowest bit also records whether a set bit was shifted out, which is
 // all that rounding needs to know about those.
 static ulong soft_shift_right_sticky(ulong x, int count) {
-    bool far = count > 32;
-    uint factor = 1u << -min(count, 64);
-    ulong low = soft_mul_32x32(far ? soft_high(x) : soft_low(x), factor);
-    ulong kept = soft_mul_32x32(far ? 0 : soft_high(x), factor) + soft_high(low);
-    return kept | min(soft_low(low) | (far ? soft_low(x) : 0), 1u);
+    bool far = count >= 32;
+    uint high = far ? 0 : soft_high(x), low = far ? soft_high(x) : soft_low(x);
+    count = min(count, 63);
+    uint sticky = min(soft_spill_right(low, count) | (far ? soft_low(x) : 0), 1u);
+    return soft_join(high >> count, low >> count | soft_spill_right(high, count) | sticky);
 }
 
 static Soft128 soft_add128(Soft128 a, Soft128 b) {
@@ -78,21 +84,15 @@ static Soft128 soft_negate128_if(bool negate, Soft128 x) {
 
 // As soft_shift_right_sticky.
 static Soft128 soft_shift_right_sticky128(Soft128 x, int count) {
-    int beyond_first = min(count, 128) - 1;
-    uint lost = 0;
-    if (beyond_first & 64) {
-        lost = soft_high(x.low) | soft_low(x.low);
-        x = (Soft128){0, x.high};
-    }
-    if (beyond_first & 32) {
-        lost |= soft_low(x.low);
-        x = (Soft128){x.high >> 32, soft_join(soft_low(x.high), soft_high(x.low))};
-    }
-    uint factor = 0x80000000u >> beyond_first;
-    ulong first = soft_mul_32x32(soft_low(x.low), factor);
-    ulong second = soft_mul_32x32(soft_high(x.low), factor) + soft_high(first);
-    ulong third = soft_mul_32x32(soft_low(x.high), factor) + soft_high(second);
-    ulong high = soft_mul_32x32(soft_high(x.high), factor) + soft_high(third);
-    uint sticky = min(lost | soft_low(first), 1u);
-    return (Soft128){high, soft_join(soft_low(third), soft_low(second) | sticky)};
+    uint4 limbs = (uint4)(soft_low(x.low), soft_high(x.low), soft_low(x.high), soft_high(x.high));
+    count = min(count, 127);
+    uint lost = count & 64 ? limbs.x | limbs.y : 0;
+    limbs = count & 64 ? (uint4)(limbs.zw, 0, 0) : limbs;
+    lost |= count & 32 ? limbs.x : 0;
+    limbs = count & 32 ? (uint4)(limbs.yzw, 0) : limbs;
+    uint sticky = min(lost | soft_spill_right(limbs.x, count), 1u);
+    return (Soft128){
+        soft_join(limbs.w >> count, limbs.z >> count | soft_spill_right(limbs.w, count)),
+        soft_join(limbs.y >> count | soft_spill_right(limbs.z, count),
+                  limbs.x >> count | soft_spill_right(limbs.y, count) | sticky)};
 }
