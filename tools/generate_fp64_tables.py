@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from mpmath import mp, mpf
@@ -34,79 +35,270 @@ def literal(value: mpf, fraction_bits: int, width: int) -> str:
 
 
 @dataclass(frozen=True)
-class Polynomial:
-    """An approximation of a positive function on an interval, evaluated by Horner's rule.
+class Curve:
+    """A positive function on an interval within [0, 1]."""
 
-    The argument is a pure fraction. Partial sums are kept as magnitudes, so each must keep one
-    sign over the interval; `source` checks that, and that none overflows.
-    """
-
-    name: str
-    summary: str
     function: Callable[[mpf], mpf]
-    interval: tuple[float, float]
-    degree: int
-    integer_bits: int
-    from_below: bool = False
+    start: float = 0
+    end: float = 1
 
     def samples(self) -> list[mpf]:
-        start, end = self.interval
-        return mp.linspace(start or mpf(2) ** -40, end, SAMPLES)  # several functions are 0/0 at 0
+        # Several of the functions are 0/0 at zero.
+        return mp.linspace(self.start or mpf(2) ** -80, self.end, SAMPLES)
 
     def error(self, coefficients: list[mpf]) -> mpf:
         return max(abs(mp.polyval(coefficients, x) - self.function(x)) for x in self.samples())
 
-    def fit(self) -> list[mpf]:
+    def fit(self, degree: int, from_below: bool) -> list[mpf]:
         """Coefficients, highest first. Chebyshev nodes come within a bit of the best fit."""
-        coefficients = mp.chebyfit(self.function, self.interval, self.degree + 1)
-        if self.from_below:
+        coefficients = mp.chebyfit(self.function, [self.start, self.end], degree + 1)
+        if from_below:
             # The margin keeps a first Newton step further below than a second one's rounding.
             coefficients[-1] -= self.error(coefficients) * 1.1
         return coefficients
 
-    def partial_sign(self, leading: list[mpf]) -> int:
-        values = [mp.polyval(leading, x) for x in self.samples()]
-        if min(values) * max(values) <= 0 or max(map(abs, values)) >= 2**self.integer_bits:
-            raise ValueError(f"{self.name}: a partial sum changes sign or overflows")
-        return int(mp.sign(values[0]))
+
+@dataclass(frozen=True)
+class Step:
+    """One step of Horner's rule: its coefficient for each curve, and the range of its result."""
+
+    coefficients: list[mpf]
+    lowest: mpf
+    highest: mpf
+
+    @property
+    def sign(self) -> int:
+        """0 if the result takes both signs."""
+        return 1 if self.lowest > 0 else -1 if self.highest < 0 else 0
+
+    @property
+    def size(self) -> mpf:
+        return max(self.highest, -self.lowest)
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    """An OpenCL C function that approximates a curve in fixed point, given a pure fraction.
+
+    With an `alternative` (a parameter's name and a second curve) it selects between coefficients,
+    which costs a GPU less than diverging between two polynomials.
+    """
+
+    name: str
+    summary: str
+    curve: Curve
+    degree: int
+    integer_bits: int
+    width: int = 64
+    from_below: bool = False
+    alternative: tuple[str, Curve] | None = None
+
+    @property
+    def curves(self) -> list[Curve]:
+        return [self.curve, self.alternative[1]] if self.alternative else [self.curve]
+
+    @property
+    def fraction_bits(self) -> int:
+        return self.width - self.integer_bits
+
+    def steps(self, fits: list[list[mpf]]) -> Iterator[Step]:
+        for count in range(1, self.degree + 2):
+            sums = [
+                mp.polyval(fit[:count], x)
+                for curve, fit in zip(self.curves, fits, strict=True)
+                for x in curve.samples()
+            ]
+            yield Step([fit[count - 1] for fit in fits], min(sums), max(sums))
+
+    def term(self, values: list[mpf], width: int) -> str:
+        texts = [literal(value, self.fraction_bits, width) for value in values]
+        return (
+            f"({self.alternative[0]} ? {texts[1]} : {texts[0]})" if self.alternative else texts[0]
+        )
+
+    def magnitude_body(self, steps: list[Step]) -> Iterator[str]:
+        """For partial sums that keep their signs: those that fit one limb are computed in one."""
+        limb = mp.ldexp(1, 32 - self.fraction_bits)
+        narrow = len(list(takewhile(lambda step: step.size < limb, steps)))
+        top = "x" if self.width == 32 else "soft_high(x)"
+        head = "sum" if self.width == 32 else "head"
+        for i, step in enumerate(steps):
+            target, kind, width = (head, "uint", 32) if i < narrow else ("sum", "ulong", 64)
+            value = self.term([c * step.sign for c in step.coefficients], width)
+            if i > 0:
+                product = f"mul_hi({head}, {top})" if i <= narrow else "soft_mul_high(sum, x)"
+                value += f" {'+' if step.sign == steps[i - 1].sign else '-'} {product}"
+            yield f"{kind} {target} = {value};" if i in (0, narrow) else f"{target} = {value};"
+
+    def signed_body(self, steps: list[Step]) -> Iterator[str]:
+        """For partial sums that change sign, in two's complement."""
+        terms = [self.term([c % 2**self.integer_bits for c in s.coefficients], 64) for s in steps]
+        yield f"ulong sum = {terms[0]};"
+        for term in terms[1:]:
+            yield f"sum = {term} + soft_mul_high_signed(sum, x);"
 
     def source(self) -> str:
-        coefficients = self.fit()
-        signs = [self.partial_sign(coefficients[: i + 1]) for i in range(self.degree + 1)]
-        bits = 32 - self.integer_bits
-        accuracy = float(mp.log(self.error(coefficients), 2))
-        start, end = self.interval
-        lines = [
-            f"// {self.summary}",
-            f"// Q{self.integer_bits}.{bits}, within 2^{accuracy:.1f} on [{start:.4g}, {end:.4g}].",
-            f"static uint soft_{self.name}(uint x) {{",
-            f"    uint sum = {literal(abs(coefficients[0]), bits, 32)};",
+        fits = [curve.fit(self.degree, self.from_below) for curve in self.curves]
+        steps = list(self.steps(fits))
+        signed = not all(step.sign for step in steps)
+        if max(step.size for step in steps) >= 2 ** (self.integer_bits - signed):
+            raise ValueError(f"{self.name}: a partial sum overflows")
+        error = max(curve.error(fit) for curve, fit in zip(self.curves, fits, strict=True))
+        kind = "uint" if self.width == 32 else "ulong"
+        choice = f", bool {self.alternative[0]}" if self.alternative else ""
+        body = self.signed_body(steps) if signed else self.magnitude_body(steps)
+        return "\n".join(
+            [
+                f"// {self.summary}",
+                f"// Q{self.integer_bits}.{self.fraction_bits}; the fit is within "
+                f"2^{float(mp.log(error, 2)):.1f} on [{self.curve.start}, {self.curve.end}].",
+                f"static {kind} soft_{self.name}({kind} x{choice}) {{",
+                *(f"    {line}" for line in body),
+                "    return sum;",
+                "}\n",
+            ]
+        )
+
+
+def atanh_series(x: mpf) -> mpf:
+    s = mp.sqrt(x) / 4
+    return (mp.atanh(s) / s - 1) / s**2
+
+
+def erfc_series(t: mpf) -> mpf:
+    x = 4 * (1 + t) / (1 - t)
+    return mp.erfc(x) * mp.exp(x * x) * (x + 4)
+
+
+def of_root(function: Callable[[mpf], mpf], divisor: int) -> Callable[[mpf], mpf]:
+    """function(t), as a function of (divisor * t)^2."""
+    return lambda x: function(mp.sqrt(x) / divisor)
+
+
+POLYNOMIALS = (
+    Polynomial(
+        "reciprocal_seed",
+        "1 / x, from below.",
+        Curve(lambda x: 1 / x, start=0.5),
+        degree=4,
+        integer_bits=5,
+        width=32,
+        from_below=True,
+    ),
+    Polynomial(
+        "inverse_root_seed",
+        "1 / sqrt(x), from below.",
+        Curve(lambda x: 1 / mp.sqrt(x), start=0.25),
+        degree=6,
+        integer_bits=7,
+        width=32,
+        from_below=True,
+    ),
+    Polynomial(
+        "exp2_slope",
+        "(2^x - 1) / x.",
+        Curve(lambda x: mp.powm1(2, x) / x),
+        degree=11,
+        integer_bits=2,
+    ),
+    Polynomial(
+        "atanh_series",
+        "(atanh(s) / s - 1) / s^2, where x = (4 s)^2.",
+        Curve(atanh_series, end=0.472),
+        degree=8,
+        integer_bits=0,
+    ),
+    Polynomial(
+        "sine_series",
+        "sin(t pi/2) / t, or cos(t pi/2), where x = (2 t)^2.",
+        Curve(of_root(lambda t: mp.sinpi(t / 2) / t, 2)),
+        degree=7,
+        integer_bits=1,
+        alternative=("cosine", Curve(of_root(lambda t: mp.cospi(t / 2), 2))),
+    ),
+    Polynomial(
+        "atan_series",
+        "atan(t) / t, where x = (2 t)^2.",
+        Curve(of_root(lambda t: mp.atan(t) / t, 2), end=0.687),
+        degree=12,
+        integer_bits=1,
+    ),
+    Polynomial(
+        "cbrt_series",
+        "The cube root of 1 + x.",
+        Curve(lambda x: mp.cbrt(1 + x)),
+        degree=20,
+        integer_bits=1,
+    ),
+    Polynomial(
+        "erf_series",
+        "erf(t) / t, where x = t^2.",
+        Curve(of_root(lambda t: mp.erf(t) / t, 1)),
+        degree=12,
+        integer_bits=1,
+    ),
+    Polynomial(
+        "erfc_series",
+        "erfc(u) e^(u^2) (u + 4), where (u - 4) / (u + 4) is -x, or is x (up to 3/4) if far.",
+        Curve(lambda x: erfc_series(-x)),
+        degree=18,
+        integer_bits=4,
+        alternative=("far", Curve(erfc_series, end=0.751)),
+    ),
+)
+
+
+def real_constant(name: str, value: mpf) -> str:
+    exponent = mp.frexp(value)[1] - 1
+    return f"#define SOFT_{name} ((SoftReal){{{literal(value, 63 - exponent, 64)}, {exponent}, 0}})"
+
+
+def constants() -> str:
+    reals = {
+        "LN2": mp.ln2,
+        "LOG2_E": 1 / mp.ln2,
+        "LOG10_E": 1 / mp.ln10,
+        "PI": mp.pi,
+        "SQRT2": mp.sqrt(2),
+        "CBRT2": mp.cbrt(2),
+        "CBRT4": mp.cbrt(4),
+    }
+    high, low = divmod(int(mp.ldexp(1 / mp.ln2, 127)), 1 << 64)
+    return "\n".join(
+        [
+            *(real_constant(name, value) for name, value in reals.items()),
+            f"#define SOFT_WIDE_LOG2_E ((SoftWide){{{{{high:#018x}UL, {low:#018x}UL}}, 0, 0}})",
+            "",
+            "// Q0.32.",
+            f"#define SOFT_TAN_EIGHTH_PI {literal(mp.tan(mp.pi / 8), 32, 32)}\n",
         ]
-        for i in range(1, self.degree + 1):
-            operator = "+" if signs[i] == signs[i - 1] else "-"
-            term = literal(abs(coefficients[i]), bits, 32)
-            lines.append(f"    sum = {term} {operator} mul_hi(sum, x);")
-        return "\n".join([*lines, "    return sum;", "}", ""])
+    )
 
 
-def polynomials() -> list[Polynomial]:
-    return [
-        Polynomial("reciprocal_seed", "1 / x, from below.", lambda x: 1 / x, (0.5, 1), 4, 5, True),
-        Polynomial(
-            "inverse_root_seed",
-            "1 / sqrt(x), from below.",
-            lambda x: 1 / mp.sqrt(x),
-            (0.25, 1),
-            6,
-            7,
-            True,
-        ),
-    ]
+def two_over_pi() -> str:
+    # The angle reduction reads seven limbs, starting `exponent - 54` bits into 2/pi. This padding
+    # covers small angles, and makes all from 2^-12 to 2^20 read the same limbs: NVIDIA GPUs
+    # serialise constant reads whose addresses differ.
+    padding = 98
+    count = (1023 - 54 + padding) // 32 + 7
+    with mp.workprec(32 * count + 64):
+        bits = int(mp.ldexp(2 / mp.pi, 32 * count - padding))
+    limbs = [f"0x{bits >> 32 * i & 0xFFFFFFFF:08x}u," for i in reversed(range(count))]
+    return "\n".join(
+        [
+            "// The bits of 2/pi, most significant first, after this many zeros.",
+            f"#define SOFT_TWO_OVER_PI_PADDING {padding}",
+            f"__constant uint soft_two_over_pi[{count}] = {{",
+            *("    " + " ".join(limbs[i : i + 7]) for i in range(0, count, 7)),
+            "};\n",
+        ]
+    )
 
 
 def generate() -> str:
     with mp.workprec(PRECISION):
-        return "\n".join([HEADER, *(polynomial.source() for polynomial in polynomials())])
+        functions = [polynomial.source() for polynomial in POLYNOMIALS]
+        return "\n".join([HEADER, constants(), two_over_pi(), *functions])
 
 
 def main() -> int:

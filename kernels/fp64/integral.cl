@@ -17,6 +17,8 @@ static bool soft_has_odd_whole_part(ulong x) {
     return soft_is_below(x, 53) && (x & (soft_fraction_mask(x) + 1)) != 0;
 }
 
+static bool soft_is_whole(ulong x) { return soft_round_to_whole(x, false) == x; }
+
 //@ soft64
 
 static f64 f64_trunc(f64 x) { return soft_round_to_whole(x, false); }

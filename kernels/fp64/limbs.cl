@@ -30,6 +30,11 @@ static ulong soft_mul_high(ulong a, ulong b) {
     return soft_mul_64x32(a, soft_high(b)) + mul_hi(soft_high(a), soft_low(b));
 }
 
+// As soft_mul_high, where a and the result are in two's complement.
+static ulong soft_mul_high_signed(ulong a, ulong b) {
+    return soft_mul_high(a, b) - ((long)a < 0 ? b : 0);
+}
+
 static ulong soft_mul_low(ulong a, ulong b) {
     ulong low = soft_mul_32x32(soft_low(a), soft_low(b));
     uint cross = soft_high(a) * soft_low(b) + soft_low(a) * soft_high(b);
@@ -95,4 +100,11 @@ static Soft128 soft_shift_right_sticky128(Soft128 x, int count) {
         soft_join(limbs.w >> count, limbs.z >> count | soft_spill_right(limbs.w, count)),
         soft_join(limbs.y >> count | soft_spill_right(limbs.z, count),
                   limbs.x >> count | soft_spill_right(limbs.y, count) | sticky)};
+}
+
+// The high 128 bits of the product, of which the top 94 are right.
+static Soft128 soft_mul_high128(Soft128 a, Soft128 b) {
+    ulong cross = (ulong)mul_hi(soft_high(a.high), soft_high(b.low)) +
+                  mul_hi(soft_high(a.low), soft_high(b.high));
+    return soft_add128(soft_mul_full(a.high, b.high), (Soft128){cross >> 32, cross << 32});
 }

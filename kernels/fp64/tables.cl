@@ -3,8 +3,31 @@
 // Polynomials are straight-line code, so that their coefficients become immediate operands and no
 // driver is left with a loop. High-order terms run in one limb where that loses nothing.
 
+#define SOFT_LN2 ((SoftReal){0xb17217f7d1cf79acUL, -1, 0})
+#define SOFT_LOG2_E ((SoftReal){0xb8aa3b295c17f0bcUL, 0, 0})
+#define SOFT_LOG10_E ((SoftReal){0xde5bd8a937287195UL, -2, 0})
+#define SOFT_PI ((SoftReal){0xc90fdaa22168c235UL, 1, 0})
+#define SOFT_SQRT2 ((SoftReal){0xb504f333f9de6484UL, 0, 0})
+#define SOFT_CBRT2 ((SoftReal){0xa14517cc6b945711UL, 0, 0})
+#define SOFT_CBRT4 ((SoftReal){0xcb2ff529eb71e416UL, 0, 0})
+#define SOFT_WIDE_LOG2_E ((SoftWide){{0xb8aa3b295c17f0bbUL, 0xbe87fed0691d3e88UL}, 0, 0})
+
+// Q0.32.
+#define SOFT_TAN_EIGHTH_PI 0x6a09e668u
+
+// The bits of 2/pi, most significant first, after this many zeros.
+#define SOFT_TWO_OVER_PI_PADDING 98
+__constant uint soft_two_over_pi[40] = {
+    0x00000000u, 0x00000000u, 0x00000000u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u,
+    0x36d8a566u, 0x4f10e410u, 0x7f9458eau, 0xf7aef158u, 0x6dc91b8eu, 0x909374b8u, 0x01924bbau,
+    0x82746487u, 0x3f877ac7u, 0x2c4a69cfu, 0xba208d7du, 0x4baed121u, 0x3a671c09u, 0xad17df90u,
+    0x4e64758eu, 0x60d4ce7du, 0x272117e2u, 0xef7e4a0eu, 0xc7fe25ffu, 0xf7816603u, 0xfbcbc462u,
+    0xd6829b47u, 0xdb4d9fb3u, 0xc9f2c26du, 0xd3d18fd9u, 0xa797fa8bu, 0x5d49eeb1u, 0xfaf97c5eu,
+    0xcf41ce7du, 0xe294a4bau, 0x9afed7ecu, 0x47e35742u, 0x1580cc11u,
+};
+
 // 1 / x, from below.
-// Q5.27, within 2^-9.6 on [0.5, 1].
+// Q5.27; the fit is within 2^-9.6 on [0.5, 1].
 static uint soft_reciprocal_seed(uint x) {
     uint sum = 0x26f98793u;
     sum = 0x9227bc67u - mul_hi(sum, x);
@@ -15,7 +38,7 @@ static uint soft_reciprocal_seed(uint x) {
 }
 
 // 1 / sqrt(x), from below.
-// Q7.25, within 2^-9.8 on [0.25, 1].
+// Q7.25; the fit is within 2^-9.8 on [0.25, 1].
 static uint soft_inverse_root_seed(uint x) {
     uint sum = 0x121ce281u;
     sum = 0x501b128au - mul_hi(sum, x);
@@ -24,5 +47,142 @@ static uint soft_inverse_root_seed(uint x) {
     sum = 0x57e3fb89u - mul_hi(sum, x);
     sum = 0x1fc4af1cu - mul_hi(sum, x);
     sum = 0x0842fb6cu - mul_hi(sum, x);
+    return sum;
+}
+
+// (2^x - 1) / x.
+// Q2.62; the fit is within 2^-61.9 on [0, 1].
+static ulong soft_exp2_slope(ulong x) {
+    uint head = 0x09bde5e2u;
+    head = 0x72c35281u + mul_hi(head, soft_high(x));
+    ulong sum = 0x000000079ec090d5UL + mul_hi(head, soft_high(x));
+    sum = 0x0000006d3e209855UL + soft_mul_high(sum, x);
+    sum = 0x0000058b07ab5c5fUL + soft_mul_high(sum, x);
+    sum = 0x00003ff97c843865UL + soft_mul_high(sum, x);
+    sum = 0x0002861226c8c79cUL + soft_mul_high(sum, x);
+    sum = 0x0015d87fe764503aUL + soft_mul_high(sum, x);
+    sum = 0x009d955b7dd66966UL + soft_mul_high(sum, x);
+    sum = 0x038d611ae093e18eUL + soft_mul_high(sum, x);
+    sum = 0x0f5fdeffc162c879UL + soft_mul_high(sum, x);
+    sum = 0x2c5c85fdf473de6aUL + soft_mul_high(sum, x);
+    return sum;
+}
+
+// (atanh(s) / s - 1) / s^2, where x = (4 s)^2.
+// Q0.64; the fit is within 2^-66.9 on [0, 0.472].
+static ulong soft_atanh_series(ulong x) {
+    uint head = 0x0f368265u;
+    head = 0xef5da219u + mul_hi(head, soft_high(x));
+    ulong sum = 0x0000001111d3bc80UL + mul_hi(head, soft_high(x));
+    sum = 0x0000013b137abaccUL + soft_mul_high(sum, x);
+    sum = 0x00001745d17d4e02UL + soft_mul_high(sum, x);
+    sum = 0x0001c71c71c649d3UL + soft_mul_high(sum, x);
+    sum = 0x00249249249252d7UL + soft_mul_high(sum, x);
+    sum = 0x0333333333333307UL + soft_mul_high(sum, x);
+    sum = 0x5555555555555555UL + soft_mul_high(sum, x);
+    return sum;
+}
+
+// sin(t pi/2) / t, or cos(t pi/2), where x = (2 t)^2.
+// Q1.63; the fit is within 2^-64.8 on [0, 1].
+static ulong soft_sine_series(ulong x, bool cosine) {
+    uint head = (cosine ? 0x00364c97u : 0x0005b16eu);
+    head = (cosine ? 0x3f398823u : 0x07a3bb45u) - mul_hi(head, soft_high(x));
+    ulong sum = (cosine ? 0x00000034da3d8f21UL : 0x000000078c1d2d40UL) - mul_hi(head, soft_high(x));
+    sum = (cosine ? 0x00001e1f5068355eUL : 0x00000541e0d2172fUL) - soft_mul_high(sum, x);
+    sum = (cosine ? 0x000aae9e3f1e487cUL : 0x000265a599cc5584UL) - soft_mul_high(sum, x);
+    sum = (cosine ? 0x020783e1036b5586UL : 0x00a335e33bad56c9UL) - soft_mul_high(sum, x);
+    sum = (cosine ? 0x277a79937c8bbc91UL : 0x14abbce625be52bbUL) - soft_mul_high(sum, x);
+    sum = (cosine ? 0x8000000000000000UL : 0xc90fdaa22168c235UL) - soft_mul_high(sum, x);
+    return sum;
+}
+
+// atan(t) / t, where x = (2 t)^2.
+// Q1.63; the fit is within 2^-64.2 on [0, 0.687].
+static ulong soft_atan_series(ulong x) {
+    ulong sum = 0x00000001eec73fd0UL;
+    sum = 0x00000011165a2529UL - soft_mul_high(sum, x);
+    sum = 0x0000005c2322b045UL - soft_mul_high(sum, x);
+    sum = 0x000001ab63cca388UL - soft_mul_high(sum, x);
+    sum = 0x00000785b693d14cUL - soft_mul_high(sum, x);
+    sum = 0x00002221867d3854UL - soft_mul_high(sum, x);
+    sum = 0x00009d89b4b2a9b3UL - soft_mul_high(sum, x);
+    sum = 0x0002e8ba28f70209UL - soft_mul_high(sum, x);
+    sum = 0x000e38e38da9ec8cUL - soft_mul_high(sum, x);
+    sum = 0x00492492491c08ecUL - soft_mul_high(sum, x);
+    sum = 0x01999999999955a8UL - soft_mul_high(sum, x);
+    sum = 0x0aaaaaaaaaaaa9d6UL - soft_mul_high(sum, x);
+    sum = 0x8000000000000000UL - soft_mul_high(sum, x);
+    return sum;
+}
+
+// The cube root of 1 + x.
+// Q1.63; the fit is within 2^-59.6 on [0, 1].
+static ulong soft_cbrt_series(ulong x) {
+    ulong sum = 0x0000169c822ef6abUL;
+    sum = 0x0001065457f4c1bfUL - soft_mul_high(sum, x);
+    sum = 0x0005a69e4182dc1fUL - soft_mul_high(sum, x);
+    sum = 0x0013d17811f28e4fUL - soft_mul_high(sum, x);
+    sum = 0x00320b70fbc2274eUL - soft_mul_high(sum, x);
+    sum = 0x006211b90854dc8aUL - soft_mul_high(sum, x);
+    sum = 0x009dd24b1ae4e953UL - soft_mul_high(sum, x);
+    sum = 0x00db43ac1fa7577cUL - soft_mul_high(sum, x);
+    sum = 0x0113b3beae4c490fUL - soft_mul_high(sum, x);
+    sum = 0x01477bc05af76a74UL - soft_mul_high(sum, x);
+    sum = 0x017c33690dddfc4bUL - soft_mul_high(sum, x);
+    sum = 0x01b9485e5c56eff5UL - soft_mul_high(sum, x);
+    sum = 0x0206b8d0dc6703aeUL - soft_mul_high(sum, x);
+    sum = 0x026e9c359d3da1feUL - soft_mul_high(sum, x);
+    sum = 0x0301211ce7f6ba72UL - soft_mul_high(sum, x);
+    sum = 0x03dce21b88fdbe00UL - soft_mul_high(sum, x);
+    sum = 0x05447a341945f223UL - soft_mul_high(sum, x);
+    sum = 0x07e6b74efe72755eUL - soft_mul_high(sum, x);
+    sum = 0x0e38e38e38cf0addUL - soft_mul_high(sum, x);
+    sum = 0x2aaaaaaaaaaa870cUL - soft_mul_high(sum, x);
+    sum = 0x800000000000000aUL + soft_mul_high(sum, x);
+    return sum;
+}
+
+// erf(t) / t, where x = t^2.
+// Q1.63; the fit is within 2^-62.7 on [0, 1].
+static ulong soft_erf_series(ulong x) {
+    uint head = 0x20bffae7u;
+    ulong sum = 0x00000002713a9e4dUL - mul_hi(head, soft_high(x));
+    sum = 0x0000001f7b4bf3b1UL - soft_mul_high(sum, x);
+    sum = 0x0000015f1ecb6f07UL - soft_mul_high(sum, x);
+    sum = 0x00000dcef9126526UL - soft_mul_high(sum, x);
+    sum = 0x00007d3478c60fdfUL - soft_mul_high(sum, x);
+    sum = 0x0003f34643ab71c4UL - soft_mul_high(sum, x);
+    sum = 0x001c02db3dac435fUL - soft_mul_high(sum, x);
+    sum = 0x00ab2de686dd51c0UL - soft_mul_high(sum, x);
+    sum = 0x037059c62509c009UL - soft_mul_high(sum, x);
+    sum = 0x0e71790d021597d7UL - soft_mul_high(sum, x);
+    sum = 0x3024e8d606f3cbeeUL - soft_mul_high(sum, x);
+    sum = 0x906eba8214db688cUL - soft_mul_high(sum, x);
+    return sum;
+}
+
+// erfc(u) e^(u^2) (u + 4), where (u - 4) / (u + 4) is -x, or is x (up to 3/4) if far.
+// Q4.60; the fit is within 2^-62.5 on [0, 1].
+static ulong soft_erfc_series(ulong x, bool far) {
+    ulong sum = (far ? 0xfffffff0c9d4ed15UL : 0xffffffe58ac72021UL);
+    sum = (far ? 0x00000089c513a0efUL : 0x000000d7b0052ba0UL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0xfffffe059911e1d7UL : 0xfffffddede8a0e4cUL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0x000002cd719a1aa9UL : 0xffffffa4fc5ca17aUL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0x000003c4baeacfe8UL : 0x0000048484233f3dUL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0xffffecfec5719e72UL : 0x0000136042ca2651UL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0xfffffbca3bfe27f1UL : 0xfffffcf0fea9953fUL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0x0000b98fa59e7255UL : 0xffff45f6edcb44a1UL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0xfffe22cb00ac9aa6UL : 0xfffe23314bf4e57fUL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0xfffed967c14c0813UL : 0x000126782c797e06UL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0x001908f3e0d95e8dUL : 0x001908fe790d797eUL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0xff93fcfec90cfe8dUL : 0x006c02ff3739956cUL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0x0138dbd2c6d573e8UL : 0x0138dbd3179ccca4UL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0xfd37404eb6aeb2a7UL : 0x02c8bfb141679310UL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0x054b2b08dc3e83d7UL : 0x054b2b08dccb1df3UL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0xf758a9a7297e6921UL : 0x08a75658d67bffd3UL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0x0c5f10169363828fUL : 0x0c5f10169363a191UL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0xf0600e709a5b206fUL : 0x0f9ff18f65a4df4fUL) + soft_mul_high_signed(sum, x);
+    sum = (far ? 0x118932bf08e15442UL : 0x118932bf08e15442UL) + soft_mul_high_signed(sum, x);
     return sum;
 }
