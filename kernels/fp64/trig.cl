@@ -1,0 +1,75 @@
+// Sine, cosine and tangent. Every argument takes the same reduction, however large it is: a
+// product with the 192 bits of 2/pi that neither add whole turns nor are too small to matter.
+
+// Below 2^-27, sin(x) and tan(x) round to x and cos(x) to one.
+#define SOFT_SMALL_ANGLE_POWER (-27)
+
+// |x| = (quadrant + offset) * pi/2, modulo whole turns, with |offset| < 1/2.
+typedef struct {
+    SoftReal offset;
+    uint quadrant;
+} SoftAngle;
+
+// The 64 bits that start `skipped` bits (modulo 32) into limbs[0].
+static ulong soft_window(__constant const uint *limbs, int skipped) {
+    ulong bits = soft_shift_left(soft_join(limbs[0], limbs[1]), skipped);
+    return soft_join(soft_high(bits), soft_low(bits) | soft_spill_left(limbs[2], skipped));
+}
+
+// No binary64 comes closer than 2^-62 to a whole number of quadrants, so the 126 fraction bits
+// always leave the offset a full mantissa.
+static SoftAngle soft_reduce_angle(ulong x) {
+    SoftReal real = soft_unpack_normal(x);
+    ulong digits = real.mantissa >> 11;
+    // The window starts at the bit of 2/pi that makes the lowest bit of x worth two quadrants.
+    int start = real.exponent - 54 + SOFT_TWO_OVER_PI_PADDING;
+    __constant const uint *limbs = soft_two_over_pi + (start >> 5);
+    Soft128 outer = {soft_mul_low(digits, soft_window(limbs, start)),
+                     soft_mul_high(digits, soft_window(limbs + 4, start))};
+    Soft128 quadrants = soft_add128(outer, soft_mul_full(digits, soft_window(limbs + 2, start)));
+
+    uint nearest = (soft_high(quadrants.high) + (1u << 29)) >> 30;
+    uint sign = soft_sign(quadrants.high << 2);
+    ulong flip = sign ? ~0UL : 0;
+    Soft128 distance = {(quadrants.high ^ flip) & ~0UL >> 2, quadrants.low ^ flip};
+    return (SoftAngle){soft_normalize128(sign, 1, distance), nearest};
+}
+
+// The sine of the angle plus some more quadrants.
+static SoftReal soft_sine(SoftAngle angle, uint more) {
+    uint quadrant = angle.quadrant + more;
+    bool cosine = quadrant & 1;
+    ulong series = soft_sine_series(soft_square_fraction(soft_scale(angle.offset, 1)), cosine);
+    SoftReal result = soft_multiply_fixed(soft_choose(cosine, SOFT_REAL_ONE, angle.offset), series);
+    return soft_signed(result.sign ^ soft_sign_if(quadrant & 2), result);
+}
+
+static bool soft_needs_reduction(ulong x) {
+    return soft_is_finite(x) && !soft_is_below(x, SOFT_SMALL_ANGLE_POWER);
+}
+
+//@ soft64
+
+static f64 f64_sin(f64 x) {
+    if (!soft_needs_reduction(x))
+        return soft_is_finite(x) ? x : SOFT_NAN;
+    return soft_round_normal(soft_sine(soft_reduce_angle(x), soft_sign(x) ? 2 : 0));
+}
+
+static f64 f64_cos(f64 x) {
+    if (!soft_needs_reduction(x))
+        return soft_is_finite(x) ? SOFT_ONE : SOFT_NAN;
+    return soft_round_normal(soft_sine(soft_reduce_angle(x), 1));
+}
+
+static f64 f64_tan(f64 x) {
+    if (!soft_needs_reduction(x))
+        return soft_is_finite(x) ? x : SOFT_NAN;
+    SoftAngle angle = soft_reduce_angle(x);
+    SoftAngle near_zero = {angle.offset, 0};
+    SoftReal sine = soft_sine(near_zero, 0), cosine = soft_sine(near_zero, 1);
+    bool odd = angle.quadrant & 1;
+    SoftReal ratio =
+        soft_divide(soft_choose(odd, cosine, sine), soft_choose(odd, soft_negative(sine), cosine));
+    return soft_round_normal(soft_signed(ratio.sign ^ soft_sign(x), ratio));
+}
