@@ -27,8 +27,9 @@ static ulong soft_nonfinite_sum(ulong term, ulong other) {
 
 // For a larger factor that is infinite or NaN.
 static ulong soft_nonfinite_product(SoftPair factors) {
-    uint quiet = soft_is_zero(factors.smaller) ? 0x00080000u : 0;
-    return (factors.larger | soft_join(quiet, 0)) ^ (factors.smaller & SOFT_SIGN);
+    // Any bit of the mantissa turns infinity into NaN.
+    uint invalid = soft_is_zero(factors.smaller) ? 0x00080000u : 0;
+    return (factors.larger | soft_join(invalid, 0)) ^ (factors.smaller & SOFT_SIGN);
 }
 
 // For operands that are not both regular.

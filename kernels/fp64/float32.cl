@@ -59,7 +59,7 @@ static uint soft_settle32(uint nearest, int remainder) {
 // The nearest integer, for |x| < 64. Converting a positive number makes truncation a floor.
 static int soft_nearest_small(float x) { return (int)(x + 64.5f) - 64; }
 
-// The hardware's estimate may be 16 ULP off before its remainder overflows an int.
+// The hardware's estimate may be 14 ULP off before the correction leaves its range.
 static float soft_divide32(float a, float b) {
     uint a_bits = as_uint(a), b_bits = as_uint(b);
     uint sign = (a_bits ^ b_bits) & 0x80000000u;

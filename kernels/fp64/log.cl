@@ -108,7 +108,7 @@ static f64 f64_arctanh(f64 x) {
 static f64 f64_logaddexp(f64 a, f64 b) {
     if (!soft_are_ordered(a, b))
         return SOFT_NAN;
-    bool swap = soft_rank(a) < soft_rank(b);
+    bool swap = soft_precedes(a, b);
     ulong greater = swap ? b : a, lesser = swap ? a : b;
     if (soft_is_infinite(greater) || soft_is_infinite(lesser))
         return soft_is_zero(greater) ? 0 : greater;

@@ -15,16 +15,28 @@
 // Q0.32.
 #define SOFT_TAN_EIGHTH_PI 0x6a09e668u
 
-// The bits of 2/pi, most significant first, after this many zeros.
 #define SOFT_TWO_OVER_PI_PADDING 98
-__constant uint soft_two_over_pi[40] = {
-    0x00000000u, 0x00000000u, 0x00000000u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u,
-    0x36d8a566u, 0x4f10e410u, 0x7f9458eau, 0xf7aef158u, 0x6dc91b8eu, 0x909374b8u, 0x01924bbau,
-    0x82746487u, 0x3f877ac7u, 0x2c4a69cfu, 0xba208d7du, 0x4baed121u, 0x3a671c09u, 0xad17df90u,
-    0x4e64758eu, 0x60d4ce7du, 0x272117e2u, 0xef7e4a0eu, 0xc7fe25ffu, 0xf7816603u, 0xfbcbc462u,
-    0xd6829b47u, 0xdb4d9fb3u, 0xc9f2c26du, 0xd3d18fd9u, 0xa797fa8bu, 0x5d49eeb1u, 0xfaf97c5eu,
-    0xcf41ce7du, 0xe294a4bau, 0x9afed7ecu, 0x47e35742u, 0x1580cc11u,
-};
+
+// The bits of 2/pi after that many zeros, most significant first, 8 limbs to a block.
+static uint8 soft_two_over_pi_block(int block) {
+    if (block == 0)
+        return (uint8)(0x00000000u, 0x00000000u, 0x00000000u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u,
+                       0x7d4d3770u, 0x36d8a566u);
+    if (block == 1)
+        return (uint8)(0x4f10e410u, 0x7f9458eau, 0xf7aef158u, 0x6dc91b8eu, 0x909374b8u, 0x01924bbau,
+                       0x82746487u, 0x3f877ac7u);
+    if (block == 2)
+        return (uint8)(0x2c4a69cfu, 0xba208d7du, 0x4baed121u, 0x3a671c09u, 0xad17df90u, 0x4e64758eu,
+                       0x60d4ce7du, 0x272117e2u);
+    if (block == 3)
+        return (uint8)(0xef7e4a0eu, 0xc7fe25ffu, 0xf7816603u, 0xfbcbc462u, 0xd6829b47u, 0xdb4d9fb3u,
+                       0xc9f2c26du, 0xd3d18fd9u);
+    if (block == 4)
+        return (uint8)(0xa797fa8bu, 0x5d49eeb1u, 0xfaf97c5eu, 0xcf41ce7du, 0xe294a4bau, 0x9afed7ecu,
+                       0x47e35742u, 0x1580cc11u);
+    return (uint8)(0xbf1edaeau, 0xfc33ef08u, 0x26bd0d87u, 0x6a78e458u, 0x57b986c2u, 0x19666157u,
+                   0xc5281a10u, 0x237ff620u);
+}
 
 // 1 / x, from below.
 // Q5.27; the fit is within 2^-9.6 on [0.5, 1].

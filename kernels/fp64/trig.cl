@@ -10,10 +10,20 @@ typedef struct {
     uint quadrant;
 } SoftAngle;
 
-// The 64 bits that start `skipped` bits (modulo 32) into limbs[0].
-static ulong soft_window(__constant const uint *limbs, int skipped) {
-    ulong bits = soft_shift_left(soft_join(limbs[0], limbs[1]), skipped);
-    return soft_join(soft_high(bits), soft_low(bits) | soft_spill_left(limbs[2], skipped));
+// Eight limbs of 2/pi. They are selected, not loaded from a table: Rusticl warns on stderr about
+// constant memory that is read under a branch, and NVIDIA GPUs serialise divergent reads of it.
+static uint8 soft_two_over_pi_limbs(int first) {
+    int block = first >> 3;
+    uint16 limbs = (uint16)(soft_two_over_pi_block(block), soft_two_over_pi_block(block + 1));
+    limbs = first & 4 ? limbs.s456789abcdef0123 : limbs;
+    limbs = first & 2 ? limbs.s23456789abcdef01 : limbs;
+    return first & 1 ? limbs.s12345678 : limbs.lo;
+}
+
+// The 64 bits that start `skipped` bits (modulo 32) into the first limb.
+static ulong soft_window(uint3 limbs, int skipped) {
+    return soft_join(limbs.x << skipped | soft_spill_left(limbs.y, skipped),
+                     limbs.y << skipped | soft_spill_left(limbs.z, skipped));
 }
 
 // No binary64 comes closer than 2^-62 to a whole number of quadrants, so the 126 fraction bits
@@ -23,10 +33,12 @@ static SoftAngle soft_reduce_angle(ulong x) {
     ulong digits = real.mantissa >> 11;
     // The window starts at the bit of 2/pi that makes the lowest bit of x worth two quadrants.
     int start = real.exponent - 54 + SOFT_TWO_OVER_PI_PADDING;
-    __constant const uint *limbs = soft_two_over_pi + (start >> 5);
-    Soft128 outer = {soft_mul_low(digits, soft_window(limbs, start)),
-                     soft_mul_high(digits, soft_window(limbs + 4, start))};
-    Soft128 quadrants = soft_add128(outer, soft_mul_full(digits, soft_window(limbs + 2, start)));
+    uint8 limbs = soft_two_over_pi_limbs(1); // folds to constants, for angles from 2^-12 to 2^20
+    if (start >> 5 != 1)
+        limbs = soft_two_over_pi_limbs(start >> 5);
+    Soft128 outer = {soft_mul_low(digits, soft_window(limbs.s012, start)),
+                     soft_mul_high(digits, soft_window(limbs.s456, start))};
+    Soft128 quadrants = soft_add128(outer, soft_mul_full(digits, soft_window(limbs.s234, start)));
 
     uint nearest = (soft_high(quadrants.high) + (1u << 29)) >> 30;
     uint sign = soft_sign(quadrants.high << 2);
