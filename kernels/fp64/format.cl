@@ -84,9 +84,10 @@ static SoftReal soft_unpack_normal(ulong x) {
 
 // For any finite x.
 static SoftReal soft_unpack(ulong x) {
-    if (soft_biased_exponent(x) == 0)
-        return soft_normalize(soft_sign(x), 1 - SOFT_BIAS, x << 11);
-    return soft_unpack_normal(x);
+    SoftReal real = soft_unpack_normal(x);
+    if (real.exponent == -SOFT_BIAS)
+        real = soft_normalize(real.sign, 1 - SOFT_BIAS, real.mantissa ^ SOFT_SIGN);
+    return real;
 }
 
 // Rounds to nearest-even, for an exponent in the normal range. The leading bit of the mantissa and
