@@ -1,0 +1,89 @@
+#include "ops/elementwise.h"
+
+#include "ops/codegen.h"
+#include "ops/lanes.h"
+#include "ops/tuning.h"
+
+enum { MIN_TILED_SIZE = 1 << 14, MIN_TILED_LENGTH = 16, COST_PER_STREAM = 8 };
+
+// The digit along which some stream is closer-knit than along the first, or 0.
+static int transposed_digit(const XkTraversal *traversal) {
+    const XkDigits *digits = &traversal->items;
+    for (int stream = 0; stream < traversal->stream_count; stream++) {
+        int best = 0, position = XK_GUARDS + stream;
+        for (int i = 1; i < digits->count && traversal->streams[stream].buffer; i++) {
+            int64_t stride = xk_abs(digits->axes[i].strides[position]);
+            if (stride != 0 && stride < xk_abs(digits->axes[best].strides[position]))
+                best = i;
+        }
+        if (best)
+            return best;
+    }
+    return 0;
+}
+
+// Visits the first digit and `second` in blocks, so that each stream uses whole cache lines
+// whichever of the two it runs along. That needs no local memory.
+static void visit_in_tiles(XkProgram *program, XkTraversal *traversal, int second, int lanes) {
+    const XkTuning *tuning = xk_tuning(program->device);
+    XkDigits *digits = &traversal->items;
+    XkAxis *axes = digits->axes;
+    xk_pack_lanes(program, traversal, &axes[0], lanes);
+    XkAxis rows = axes[second];
+    xk_guard_axis(traversal, &rows, 1);
+    for (int i = second; i > 1; i--)
+        axes[i] = axes[i - 1];
+    for (int i = digits->count - 1; i > 1; i--)
+        axes[i + 2] = axes[i];
+    digits->count += 2;
+    axes[1] = rows;
+    int64_t tile_rows = xk_min(rows.length, tuning->tile_rows);
+    int64_t tile_packs = xk_floor_pow2(tuning->tile_packs * tuning->tile_rows / tile_rows);
+    xk_split_axis(traversal, &axes[0], xk_min(tile_packs, axes[0].length), &axes[2]);
+    xk_split_axis(traversal, &axes[1], tile_rows, &axes[3]);
+    program->spec.tiled = true;
+}
+
+static XkAxis *longest_axis(XkDigits *digits) {
+    XkAxis *longest = digits->axes;
+    for (int i = 1; i < digits->count; i++) {
+        if (digits->axes[i].length > longest->length)
+            longest = &digits->axes[i];
+    }
+    return longest;
+}
+
+static void plan(XkProgram *program, XkTraversal *traversal) {
+    int order[XK_MAX_DIMS];
+    const int64_t *first_output =
+        program->streams[program->stream_count - program->spec.output_count].strides;
+    xk_memory_order(program->ndim, program->shape, &first_output, 1, order);
+    xk_traverse_program(program, traversal);
+    xk_add_digits(traversal, &traversal->items, program->ndim, program->shape, order, UINT32_MAX);
+
+    XkAxis *fastest = &traversal->items.axes[0];
+    int lanes = xk_lane_count(program);
+    bool may_tile = program->size >= MIN_TILED_SIZE && fastest->length >= MIN_TILED_LENGTH;
+    int second = may_tile ? transposed_digit(traversal) : 0;
+    if (second)
+        visit_in_tiles(program, traversal, second, lanes);
+    else if (lanes > 1 && !xk_place_lanes(program, traversal, fastest, lanes) &&
+             !xk_tuning(program->device)->simd)
+        xk_spread_lanes(program, traversal, longest_axis(&traversal->items), lanes);
+}
+
+bool xk_run_elementwise(XkProgram *program) {
+    XkTraversal traversal;
+    program->spec.family = XK_ELEMENTWISE;
+    plan(program, &traversal);
+    const XkKernel *kernel = xk_program_kernel(program, &traversal);
+    if (!kernel)
+        return false;
+    XkLaunch launch = {
+        .group_size = xk_fit_group_size(kernel, xk_tuning(program->device)->group_size),
+        .item_cost = traversal.lane.length *
+                     (program->cost + (int64_t)program->stream_count * COST_PER_STREAM)};
+    launch.group_count = xk_ceil_div(xk_digits_size(&traversal.items), launch.group_size);
+    return xk_launch_traversal(program->device, kernel, &traversal, &program->spec.traversal,
+                               launch);
+}

@@ -1,0 +1,135 @@
+#include "ops/lanes.h"
+
+#include "ops/codegen.h"
+#include "ops/library.h"
+#include "ops/tuning.h"
+
+enum {
+    MAX_VECTOR_WIDTH = 16,
+    // Below this a launch costs more than the work, and one simple kernel serves all layouts.
+    MIN_SIZE_FOR_LANES = 1 << 14,
+    // Lanes repeat code. Past this many instructions, computing hides the memory's latency anyway.
+    MAX_REPEATED_COST = 640,
+    MAX_SPREAD_LANES = 8,
+    // A row must have this many packs for its ragged end not to matter.
+    MIN_RAGGED_PACKS = 8,
+};
+
+void xk_traverse_program(const XkProgram *program, XkTraversal *traversal) {
+    xk_traversal_init(traversal, program->streams, program->stream_count,
+                      program->spec.output_count);
+    traversal->scalars = program->scalars;
+    traversal->scalar_words = program->scalar_words;
+}
+
+static int64_t repeated_cost(const XkProgram *program) {
+    const XkProgramSpec *spec = &program->spec;
+    bool simd = xk_tuning(program->device)->simd;
+    unsigned conditions = xk_library_conditions(program->device, spec->emulate64);
+    int64_t cost = 0;
+    for (int i = 0; i < spec->step_count; i++) {
+        const XkStep *step = &spec->steps[i];
+        bool computes = step->op < XK_OP_COUNT || step->op == XK_STEP_CAST;
+        if (!computes || (simd && xk_step_has_vector_form(step, spec->steps, conditions)))
+            continue;
+        XkDtype from = spec->steps[step->operands[0]].dtype;
+        if (step->op == XK_STEP_CAST)
+            cost += xk_max(xk_op_cost(XK_OP_ADD, from, spec->emulate64),
+                           xk_op_cost(XK_OP_ADD, step->dtype, spec->emulate64));
+        else
+            cost += xk_op_cost(step->op, from, spec->emulate64);
+    }
+    return cost;
+}
+
+int xk_lane_count(const XkProgram *program) {
+    if (program->size < MIN_SIZE_FOR_LANES)
+        return 1;
+    const XkProgramSpec *spec = &program->spec;
+    const XkTuning *tuning = xk_tuning(program->device);
+    int64_t lanes = MAX_VECTOR_WIDTH;
+    for (int i = 0; i < program->stream_count; i++) {
+        XkDtype dtype = program->streams[i].dtype;
+        bool is_total = spec->family == XK_REDUCE && i == program->stream_count - 1;
+        // Totals stay in registers, so twice the bytes do no harm.
+        lanes = xk_min(lanes, tuning->pack_bytes * (is_total ? 2 : 1) / xk_itemsize(dtype));
+        if (xk_dtype_in(dtype, XK_SET_COMPLEX))
+            lanes = xk_min(lanes, MAX_VECTOR_WIDTH / 2);
+    }
+    int64_t cost = repeated_cost(program);
+    if (spec->family == XK_REDUCE) {
+        XkDtype total = spec->steps[spec->streams[program->stream_count - 1].step].dtype;
+        lanes = xk_min(lanes, tuning->pack_bytes * 2 / xk_itemsize(total));
+        cost += xk_op_cost(spec->reducer, total, spec->emulate64);
+    }
+    return (int)xk_floor_pow2(xk_min(lanes, MAX_REPEATED_COST / xk_max(cost, 1)));
+}
+
+static bool is_aligned(const XkTraversal *traversal, const XkAxis *axis, int stream, int lanes) {
+    const XkStream *described = &traversal->streams[stream];
+    bool aligned = described->offset % (lanes * xk_itemsize(described->dtype)) == 0;
+    const XkDigits *lists[] = {&traversal->items, &traversal->steps};
+    for (int list = 0; list < XK_LENGTH(lists); list++) {
+        for (int i = 0; i < lists[list]->count; i++) {
+            const XkAxis *other = &lists[list]->axes[i];
+            aligned &= other == axis || other->strides[XK_GUARDS + stream] % lanes == 0;
+        }
+    }
+    return aligned;
+}
+
+static XkAccess packed_access(const XkProgram *program, const XkTraversal *traversal,
+                              const XkAxis *axis, int stream, int lanes) {
+    int64_t stride = axis->strides[XK_GUARDS + stream];
+    if (stride == 0)
+        return XK_SAME;
+    bool adjacent = stride == 1 && (xk_tuning(program->device)->simd ||
+                                    is_aligned(traversal, axis, stream, lanes));
+    return adjacent ? XK_ADJACENT : XK_STRIDED;
+}
+
+bool xk_all_streams_pack(const XkProgram *program, const XkTraversal *traversal, const XkAxis *axis,
+                         int lanes) {
+    for (int i = 0; i < program->stream_count; i++) {
+        if (program->streams[i].buffer &&
+            packed_access(program, traversal, axis, i, lanes) == XK_STRIDED)
+            return false;
+    }
+    return true;
+}
+
+void xk_pack_lanes(XkProgram *program, XkTraversal *traversal, XkAxis *axis, int lanes) {
+    for (int i = 0; lanes > 1 && i < program->stream_count; i++)
+        program->spec.streams[i].access = packed_access(program, traversal, axis, i, lanes);
+    xk_guard_axis(traversal, axis, 0);
+    traversal->lane = *axis;
+    xk_split_axis(traversal, &traversal->lane, lanes, axis);
+}
+
+void xk_spread_lanes(XkProgram *program, XkTraversal *traversal, XkAxis *axis, int lanes) {
+    lanes = (int)xk_min(lanes, MAX_SPREAD_LANES);
+    if (axis->length < (int64_t)lanes * MIN_RAGGED_PACKS)
+        return;
+    for (int i = 0; i < program->stream_count; i++)
+        program->spec.streams[i].access = axis->strides[XK_GUARDS + i] ? XK_STRIDED : XK_SAME;
+    xk_guard_axis(traversal, axis, 0);
+    xk_split_axis(traversal, axis, xk_ceil_div(axis->length, lanes), &traversal->lane);
+    traversal->lane.length = lanes;
+}
+
+bool xk_place_lanes(XkProgram *program, XkTraversal *traversal, XkAxis *axis, int lanes) {
+    bool simd = xk_tuning(program->device)->simd;
+    for (int packed = lanes; packed > 1 && packed >= lanes / 4; packed /= 2) {
+        bool long_enough = axis->length % packed == 0 ||
+                           axis->length >= (int64_t)packed * (simd ? 2 : MIN_RAGGED_PACKS);
+        if (long_enough && (simd || xk_all_streams_pack(program, traversal, axis, packed))) {
+            xk_pack_lanes(program, traversal, axis, packed);
+            return true;
+        }
+        if (!simd)
+            break;
+    }
+    if (!simd && lanes > 1)
+        xk_spread_lanes(program, traversal, axis, lanes);
+    return traversal->lane.length > 1;
+}

@@ -1,0 +1,35 @@
+// The kernel library (kernels/) and the linker that gives a kernel just the parts it names.
+// docs/architecture.md describes the notation.
+#ifndef XK_LIBRARY_H
+#define XK_LIBRARY_H
+
+#include "array/dtype.h"
+#include "runtime/device.h"
+#include "runtime/text.h"
+
+// Conditions that a definition can require or forbid. Those of a whole kernel come first.
+enum {
+    XK_IF_SOFT64 = 1 << 0,
+    XK_IF_FLUSH32 = 1 << 1,
+    XK_IF_ROUNDED_DIVISION32 = 1 << 2,
+    XK_IF_FMA32 = 1 << 3,
+    XK_IF_EMULATED = 1 << 4, // A template's own dtypes are emulated.
+    XK_IF_VECTOR = 1 << 5,   // A template is asked for with vector types.
+};
+
+typedef struct {
+    const char *name, *text;
+    unsigned t_dtypes, s_dtypes, required, forbidden;
+} XkDefinition;
+
+// Generated from kernels/ at build time. Sorted by name, and then in order of precedence.
+extern const XkDefinition xk_definitions[];
+extern const int xk_definition_count;
+extern const char xk_traversal_cl[], xk_elementwise_cl[], xk_reduce_cl[], xk_matmul_cl[];
+
+unsigned xk_library_conditions(const XkDevice *device, bool emulate64);
+bool xk_library_has(unsigned conditions, const char *name_format, ...) XK_PRINTF(2);
+// Writes to `source` all that `body` needs, and then `body`. Vector types have `lanes` elements.
+void xk_link(XkText *source, const XkText *body, unsigned conditions, int lanes);
+
+#endif

@@ -1,0 +1,238 @@
+// A work-item combines a few packs in sequence, a team of work-items combines its totals in a
+// tree, and longer axes leave partial totals for another pass. So no value passes through more
+// than MAX_STEPS roundings per pass beyond a pairwise sum's, the order is fixed, and no loop is
+// long.
+#include "ops/reduce.h"
+
+#include "ops/codegen.h"
+#include "ops/evaluate.h"
+#include "ops/lanes.h"
+#include "ops/tuning.h"
+
+enum { MAX_STEPS = 32, MIN_STEPS = 4, COALESCED_TEAM = 8, COST_PER_STREAM = 8 };
+// The kernel's parameters.
+enum { TEAM_LOG2, MEMBER_SHIFT, SLOT_SHIFT, STEPS_PER_PART };
+
+typedef struct {
+    int64_t group_size, team, parts, steps_per_part;
+    bool along_rows; // Whether the fastest axis in memory is a reduced one.
+} Plan;
+
+static void remove_axes(XkLayout *layout, uint32_t axes) {
+    for (int axis = layout->ndim - 1; axis >= 0; axis--) {
+        if (axes >> axis & 1)
+            xk_remove_axis(layout, axis);
+    }
+}
+
+static void find_order(const XkProgram *program, int *order) {
+    const int64_t *strides[XK_MAX_STREAMS];
+    for (int i = 0; i < program->stream_count; i++)
+        strides[i] = program->streams[i].strides;
+    xk_memory_order(program->ndim, program->shape, strides, program->stream_count, order);
+}
+
+static bool fastest_is_reduced(const XkProgram *program, const int *order, uint32_t axes) {
+    for (int i = program->ndim - 1; i >= 0; i--) {
+        if (program->shape[order[i]] > 1)
+            return axes >> order[i] & 1;
+    }
+    return true;
+}
+
+// Lays out the result in the input's memory order, and gives its strides over all the axes.
+static void lay_out_result(const XkProgram *program, const int *order, uint32_t axes,
+                           XkLayout *result) {
+    result->ndim = program->ndim;
+    for (int i = 0; i < program->ndim; i++)
+        result->shape[i] = axes >> i & 1 ? 1 : program->shape[i];
+    xk_layout_pack(result, 1, order);
+    for (int i = 0; i < program->ndim; i++)
+        result->strides[i] = axes >> i & 1 ? 0 : result->strides[i];
+}
+
+static void place_lanes(XkProgram *program, XkTraversal *traversal, bool along_rows) {
+    int lanes = xk_lane_count(program);
+    XkAxis *columns = &traversal->items.axes[0];
+    if (along_rows) {
+        xk_place_lanes(program, traversal, &traversal->steps.axes[0], lanes);
+        return;
+    }
+    // A ragged last pack steps back to overlap its neighbour, which would break alignment.
+    bool packs =
+        xk_tuning(program->device)->simd ||
+        (columns->length % lanes == 0 && xk_all_streams_pack(program, traversal, columns, lanes));
+    lanes = (int)xk_min(lanes, xk_floor_pow2(columns->length));
+    if (packs && lanes > 1) {
+        xk_pack_lanes(program, traversal, columns, lanes);
+        program->spec.lanes_are_outputs = true;
+    }
+}
+
+static void divide_work(const XkDevice *device, const XkTraversal *traversal, Plan *plan) {
+    const XkTuning *tuning = xk_tuning(device);
+    int64_t outputs = xk_digits_size(&traversal->items), steps = xk_digits_size(&traversal->steps);
+    int64_t busy = device->compute_units * tuning->items_per_unit;
+    int64_t columns = xk_min(xk_ceil_pow2(traversal->items.axes[0].length), tuning->reduce_columns);
+    int64_t largest =
+        tuning->simd ? 1 : xk_max(plan->group_size / (plan->along_rows ? 1 : columns), 1);
+
+    int64_t team = xk_ceil_pow2(xk_ceil_div(steps, tuning->reduce_steps));
+    if (plan->along_rows)
+        team = xk_max(team, xk_min(xk_floor_pow2(steps / MIN_STEPS), COALESCED_TEAM));
+    while (team * MIN_STEPS < steps && outputs * team < busy)
+        team *= 2;
+    plan->team = xk_min(team, largest);
+
+    int64_t per_item = MAX_STEPS;
+    if (steps > plan->team * MAX_STEPS)
+        per_item = xk_min(xk_max(outputs * steps / busy, MIN_STEPS), tuning->reduce_steps);
+    plan->steps_per_part = plan->team * per_item;
+    plan->parts = xk_ceil_div(steps, plan->steps_per_part);
+}
+
+// Parts are the slowest digit of the work-items; guard 1 counts their first step.
+static void describe_plan(XkTraversal *traversal, const Plan *plan, int64_t result_size) {
+    XkAxis *parts = &traversal->items.axes[traversal->items.count++];
+    xk_axis_init(traversal, parts, plan->parts);
+    parts->strides[1] = plan->steps_per_part;
+    parts->strides[XK_GUARDS + traversal->stream_count - 1] = result_size;
+    int team_log2 = xk_ceil_log2(plan->team);
+    traversal->parameters[TEAM_LOG2] = team_log2;
+    traversal->parameters[MEMBER_SHIFT] =
+        plan->along_rows ? 0 : xk_ceil_log2(plan->group_size) - team_log2;
+    traversal->parameters[SLOT_SHIFT] = plan->along_rows ? team_log2 : 0;
+    traversal->parameters[STEPS_PER_PART] = plan->steps_per_part;
+}
+
+static void scale_strides(XkLayout *layout, XkDtype dtype) {
+    for (int i = 0; i < layout->ndim; i++)
+        layout->strides[i] *= xk_itemsize(dtype);
+}
+
+// Runs one kernel into `output`, which has an extra first axis if the plan has several parts.
+// Sets `*refit` instead if the kernel turns out to need a smaller group.
+static bool launch(XkProgram *program, const XkReduction *reduction, int64_t divisor, Plan *plan,
+                   XkView *output, bool *refit) {
+    int order[XK_MAX_DIMS];
+    find_order(program, order);
+    plan->along_rows = fastest_is_reduced(program, order, reduction->axes);
+    lay_out_result(program, order, reduction->axes, &output->layout);
+    int64_t result_size = xk_size(&output->layout);
+
+    XkProgramSpec *spec = &program->spec;
+    XkDtype total = xk_compute_dtype(reduction->operand_dtype);
+    int step = xk_add_cast(program, program->visits[program->roots[0]].step, total);
+    xk_add_scalar_word(program, divisor);
+    // Until it has a buffer, a stream's strides count elements, whichever dtype it ends up with.
+    XkStream *stream = xk_add_output(program, total, step, 0, output->layout.strides);
+    spec->family = XK_REDUCE;
+    spec->reducer = (uint8_t)reduction->op;
+
+    XkTraversal traversal;
+    xk_traverse_program(program, &traversal);
+    xk_add_digits(&traversal, &traversal.items, program->ndim, program->shape, order,
+                  ~reduction->axes);
+    xk_add_digits(&traversal, &traversal.steps, program->ndim, program->shape, order,
+                  reduction->axes);
+    place_lanes(program, &traversal, plan->along_rows);
+    divide_work(program->device, &traversal, plan);
+    describe_plan(&traversal, plan, result_size);
+
+    remove_axes(&output->layout, reduction->axes);
+    if (plan->parts > 1) {
+        xk_insert_axis(&output->layout, 0);
+        output->layout.shape[0] = plan->parts;
+        output->layout.strides[0] = result_size;
+    }
+    output->dtype = stream->dtype = plan->parts > 1 ? total : reduction->result_dtype;
+    scale_strides(&output->layout, output->dtype);
+    if (!xk_view_allocate(program->device, output))
+        return false;
+    stream->buffer = output->storage->value->buffer;
+    spec->streams[program->stream_count - 1].dtype = (uint8_t)output->dtype;
+    spec->in_teams = plan->team > 1;
+    spec->averages = reduction->averages && plan->parts == 1;
+
+    const XkKernel *kernel = xk_program_kernel(program, &traversal);
+    if (!kernel)
+        return false;
+    *refit = kernel->max_group_size < plan->group_size;
+    plan->group_size = xk_fit_group_size(kernel, plan->group_size);
+    XkLaunch geometry = {
+        .group_size = plan->group_size,
+        .group_count = xk_ceil_div(xk_digits_size(&traversal.items) * plan->team, plan->group_size),
+        .item_cost = xk_ceil_div(xk_min(xk_digits_size(&traversal.steps), plan->steps_per_part),
+                                 plan->team) *
+                     traversal.lane.length *
+                     (program->cost + xk_op_cost(reduction->op, total, spec->emulate64) +
+                      (int64_t)program->stream_count * COST_PER_STREAM)};
+    return *refit ||
+           xk_launch_traversal(program->device, kernel, &traversal, &spec->traversal, geometry);
+}
+
+static bool reduce_value(const XkReduction *reduction, XkValue *value, int64_t divisor,
+                         XkView *output, bool *partial) {
+    XkProgram program;
+    const XkDevice *device = value->device;
+    Plan plan = {.group_size =
+                     xk_floor_pow2(xk_min(xk_tuning(device)->group_size, device->max_group_size))};
+    for (bool refit = true; refit;) {
+        xk_storage_free(output->storage);
+        output->storage = NULL;
+        if (!xk_fuse(&program, value) ||
+            !launch(&program, reduction, divisor, &plan, output, &refit))
+            return false;
+    }
+    xk_note_inlined(&program);
+    *partial = plan.parts > 1;
+    return true;
+}
+
+static bool reduce_pass(const XkCall *call, const XkReduction *reduction, const XkView *input,
+                        int64_t divisor, XkView *result) {
+    XkOperation load = xk_copy_of(xk_array_input(input, reduction->operand_dtype));
+    XkView loaded;
+    bool partial = false;
+    result->storage = loaded.storage = NULL;
+    bool ok = xk_result_layout(&load, &loaded.layout) && xk_defer(call, &load, &loaded) &&
+              reduce_value(reduction, loaded.storage->value, divisor, result, &partial);
+    xk_storage_free(loaded.storage);
+    if (ok && !partial)
+        return true;
+    XkView parts = *result;
+    XkReduction rest = *reduction;
+    rest.axes = 1;
+    rest.operand_dtype = xk_compute_dtype(reduction->operand_dtype);
+    result->storage = NULL;
+    ok = ok && reduce_pass(call, &rest, &parts, divisor, result);
+    xk_storage_free(parts.storage);
+    return ok;
+}
+
+static bool reduce_nothing(const XkCall *call, const XkReduction *reduction, XkView *result) {
+    const uint32_t float32_nan = 0x7FC00000;
+    XkDtype dtype = reduction->result_dtype;
+    XkOperation fill = xk_copy_of(
+        reduction->averages ? xk_scalar_input(XK_F32, float32_nan, dtype)
+                            : xk_scalar_input(XK_B8, reduction->op == XK_OP_MULTIPLY, dtype));
+    xk_layout_pack(&result->layout, xk_itemsize(dtype), NULL);
+    return xk_apply_with_layout(call, &fill, result);
+}
+
+bool xk_reduce(const XkCall *call, const XkReduction *reduction, const XkView *input,
+               XkView *result) {
+    int64_t count = 1;
+    for (int i = 0; i < input->layout.ndim; i++)
+        count *= reduction->axes >> i & 1 ? input->layout.shape[i] : 1;
+    result->storage = NULL;
+    if (count == 0 && reduction->op != XK_OP_ADD && reduction->op != XK_OP_MULTIPLY)
+        return XK_FAIL(XK_ERROR_VALUE,
+                       "zero-size array to reduction operation %s which has no identity",
+                       xk_ops[reduction->op].name);
+    if (xk_size(&input->layout) > 0)
+        return reduce_pass(call, reduction, input, count, result);
+    xk_layout_copy(&result->layout, &input->layout);
+    remove_axes(&result->layout, reduction->axes);
+    return reduce_nothing(call, reduction, result);
+}

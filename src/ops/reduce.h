@@ -1,0 +1,18 @@
+// Reductions run at once, with their input's pending expression as their load.
+#ifndef XK_REDUCE_H
+#define XK_REDUCE_H
+
+#include "ops/expression.h"
+
+typedef struct {
+    XkOp op;       // Add, multiply, minimum or maximum.
+    uint32_t axes; // One bit each.
+    XkDtype operand_dtype, result_dtype;
+    bool averages;
+} XkReduction;
+
+// The result has none of the reduced axes.
+bool xk_reduce(const XkCall *call, const XkReduction *reduction, const XkView *input,
+               XkView *result);
+
+#endif

@@ -1,0 +1,224 @@
+#include "python/ufuncs.h"
+
+#include "ops/access.h"
+#include "ops/matmul.h"
+#include "python/array.h"
+#include "python/conversion.h"
+#include "python/gate.h"
+#include "python/indexing.h"
+#include "python/special_cases.h"
+#include "python/tables.h"
+
+PyObject *fall_back(PyObject *function, PyObject *args, PyObject *kwargs) {
+    return call_python("xpukern._fallback", "fall_back", "(OOO)", function, args,
+                       kwargs ? kwargs : Py_None);
+}
+
+PyObject *fall_back_fastcall(PyObject *function, PyObject *const *args, Py_ssize_t count,
+                             PyObject *names) {
+    PyObject *tuple = PyTuple_New(count), *kwargs = PyDict_New();
+    bool ok = tuple && kwargs;
+    for (Py_ssize_t i = 0; ok && i < count; i++)
+        PyTuple_SET_ITEM(tuple, i, Py_NewRef(args[i]));
+    for (Py_ssize_t i = 0; ok && names && i < PyTuple_GET_SIZE(names); i++)
+        ok = PyDict_SetItem(kwargs, PyTuple_GET_ITEM(names, i), args[count + i]) == 0;
+    PyObject *result = ok ? fall_back(function, tuple, kwargs) : NULL;
+    Py_XDECREF(tuple);
+    Py_XDECREF(kwargs);
+    return result;
+}
+
+static PyObject *ufunc_in_numpy(int ufunc, PyObject *const *inputs, PyObject *out,
+                                PyObject *dtype) {
+    int count = ufunc_input_count(ufunc);
+    PyObject *args[] = {inputs[0], inputs[count - 1], NULL, NULL};
+    args[count] = out ? out : Py_None;
+    args[count + 1] = dtype ? dtype : Py_None;
+    PyObject *names = Py_BuildValue("(ss)", "out", "dtype");
+    PyObject *result = names ? fall_back_fastcall(numpy_ufunc(ufunc), args, count, names) : NULL;
+    Py_XDECREF(names);
+    return result;
+}
+
+// `out` may be NULL.
+static PyObject *call_on_cpu(PyObject *function, PyObject *const *inputs, int count,
+                             PyObject *out) {
+    PyObject *args[XK_MAX_OPERANDS + 1] = {NULL};
+    bool ok = true;
+    int total = count + (out != NULL);
+    for (int i = 0; ok && i < total; i++) {
+        PyObject *given = i < count ? inputs[i] : out;
+        ok = (args[i] = is_array(given) ? to_host((Array *)given, NULL) : Py_NewRef(given));
+    }
+    PyObject *keywords = ok && out ? Py_BuildValue("(s)", "out") : NULL;
+    PyObject *result =
+        ok && (keywords || !out) ? PyObject_Vectorcall(function, args, count, keywords) : NULL;
+    for (int i = 0; i < total; i++)
+        Py_XDECREF(args[i]);
+    Py_XDECREF(keywords);
+    if (result && out)
+        Py_SETREF(result, Py_NewRef(out));
+    return out ? result : wrap_host(result);
+}
+
+PyObject *run_operation(Device *device, const XkOperation *operation, Array *out,
+                        const char *name) {
+    Array *result = out ? (Array *)Py_NewRef(out) : new_array(device);
+    Call call;
+    if (!result || !begin_call(&call, device, name)) {
+        Py_XDECREF(result);
+        return NULL;
+    }
+    return finish_result(&call, result,
+                         out ? xk_write(&call.core, &out->view, operation)
+                             : xk_apply(&call.core, operation, &result->view));
+}
+
+static PyObject *run_matmul(Device *device, const Operand *operands, XkDtype dtype, Array *out) {
+    if (!is_array(operands[0].object) || !is_array(operands[1].object))
+        return PyErr_Format(PyExc_ValueError, "matmul: a scalar does not have enough dimensions");
+    Array *product = new_array(device);
+    Call call;
+    if (!product || !begin_call(&call, device, "matmul")) {
+        Py_XDECREF(product);
+        return NULL;
+    }
+    bool ok = xk_matmul(&call.core, &((Array *)operands[0].object)->view,
+                        &((Array *)operands[1].object)->view, dtype, &product->view);
+    PyObject *result = finish_result(&call, product, ok);
+    if (result && out)
+        Py_SETREF(result, store_result(out, product, "matmul"));
+    return result;
+}
+
+static PyObject *apply_on_xpu(Device *device, int ufunc, PyObject *const *inputs, Array *out,
+                              PyObject *dtype) {
+    Operand operands[2];
+    int count = ufunc_input_count(ufunc);
+    if (!read_operands(device, inputs, count, operands, ufunc_name(ufunc)))
+        return NULL;
+    Signature signature;
+    XkOperation operation;
+    PyObject *result = NULL;
+    if (!resolve_signature(ufunc, operands, dtype, &signature) ||
+        (out && !(check_writeable(out) && check_output_dtype(ufunc, &signature, out->view.dtype))))
+        result = NULL;
+    else if (!signature.has_kernel)
+        result = ufunc_in_numpy(ufunc, inputs, (PyObject *)out, dtype);
+    else if (ufunc == UFUNC_MATMUL)
+        result = run_matmul(device, operands, signature.output, out);
+    else if (build_operation(device, ufunc, operands, &signature, &operation))
+        result = run_operation(device, &operation, out, ufunc_name(ufunc));
+    release_operands(operands, count);
+    return result;
+}
+
+PyObject *apply_ufunc(int ufunc, PyObject *const *inputs, PyObject *out, PyObject *dtype) {
+    Gate gate = {ufunc_name(ufunc), NULL};
+    int count = ufunc_input_count(ufunc);
+    for (int i = 0; i < count; i++) {
+        if (!admit(&gate, inputs[i], AS_OPERAND))
+            return NULL;
+    }
+    if (out && !admit(&gate, out, AS_OUTPUT))
+        return NULL;
+    Device *device = gate_device(&gate);
+    if (!device)
+        return NULL;
+    if (!device->xpu)
+        return is_given(dtype) ? ufunc_in_numpy(ufunc, inputs, out, dtype)
+                               : call_on_cpu(numpy_ufunc(ufunc), inputs, count, out);
+    if (out && !is_array(out))
+        return PyErr_Format(PyExc_TypeError, "out must be an array, got %s", Py_TYPE(out)->tp_name);
+    if (!PyArray_IsPythonNumber(inputs[0]) || !PyArray_IsPythonNumber(inputs[count - 1]))
+        return apply_on_xpu(device, ufunc, inputs, (Array *)out, dtype);
+    // Python's numbers alone have no dtype to go by.
+    PyObject *typed[] = {(PyObject *)array_on(device, inputs[0], NULL, gate.operation),
+                         inputs[count - 1]};
+    PyObject *result = typed[0] ? apply_on_xpu(device, ufunc, typed, (Array *)out, dtype) : NULL;
+    Py_XDECREF(typed[0]);
+    return result;
+}
+
+// NumPy handles the rarer keywords, and words the complaints about wrong ones.
+static PyObject *call_ufunc(int ufunc, PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    int inputs = ufunc_input_count(ufunc);
+    PyObject *out = count == inputs + 1 ? args[inputs] : NULL, *dtype = NULL;
+    bool plain = count == inputs || out;
+    for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names); i++) {
+        PyObject *name = PyTuple_GET_ITEM(names, i);
+        if (!out && PyUnicode_CompareWithASCIIString(name, "out") == 0)
+            out = args[count + i];
+        else if (PyUnicode_CompareWithASCIIString(name, "dtype") == 0)
+            dtype = args[count + i];
+        else
+            plain = false;
+    }
+    if (!plain)
+        return fall_back_fastcall(numpy_ufunc(ufunc), args, count, names);
+    if (out && PyTuple_Check(out) && PyTuple_GET_SIZE(out) == 1)
+        out = PyTuple_GET_ITEM(out, 0);
+    return apply_ufunc(ufunc, args, is_given(out) ? out : NULL, dtype);
+}
+
+static PyObject *select_on_xpu(Device *device, PyObject *const *args) {
+    Operand operands[] = {{0}, {0}, {0}};
+    if (!read_operands(device, (PyObject *[]){args[1], args[2], args[0]}, 3, operands, "where"))
+        return NULL;
+    // `maximum` promotes as `where` does.
+    Signature common;
+    XkOperation select = {.op = XK_OP_SELECT};
+    bool ok = resolve_signature(XK_OP_MAXIMUM, operands, NULL, &common);
+    select.dtype = ok ? common.output : XK_B8;
+    for (int i = 0; ok && i < 3; i++)
+        ok = operand_input(&operands[i], i < 2 ? select.dtype : XK_B8, &select.inputs[i]);
+    PyObject *result = ok ? run_operation(device, &select, NULL, "where") : NULL;
+    release_operands(operands, 3);
+    return result;
+}
+
+static PyObject *where(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    Gate gate = {"where", NULL};
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!admit(&gate, args[i], i == 0 ? AS_PARAMETER : AS_OPERAND))
+            return NULL;
+    }
+    Device *device = gate_device(&gate);
+    if (device && device->xpu && count == 3)
+        return select_on_xpu(device, args);
+    PyObject *function = device ? PyObject_GetAttrString(state.numpy, "where") : NULL;
+    PyObject *result = !function    ? NULL
+                       : count == 3 ? call_on_cpu(function, args, 3, NULL)
+                                    : fall_back_fastcall(function, args, count, NULL);
+    Py_XDECREF(function);
+    return result;
+}
+
+#define ENTRY_POINT(ufunc, name)                                                                   \
+    static PyObject *call_##name(PyObject *Py_UNUSED(module), PyObject *const *args,               \
+                                 Py_ssize_t count, PyObject *names) {                              \
+        return call_ufunc(ufunc, args, count, names);                                              \
+    }
+#define DEFINE(id, name, standard_name, operands, effort) ENTRY_POINT(XK_OP_##id, name)
+XK_UFUNCS(DEFINE)
+ENTRY_POINT(UFUNC_MATMUL, matmul)
+
+#define PARAMETERS_1 "x"
+#define PARAMETERS_2 "x1, x2"
+#define FUNCTION(public_name, name, operands, summary)                                             \
+    {#public_name, AS_FUNCTION(call_##name), METH_FASTCALL | METH_KEYWORDS,                        \
+     #public_name "(" PARAMETERS_##operands ", /, out=None, *, dtype=None)\n--\n\n" summary},
+#define LIST(id, name, standard_name, operands, effort)                                            \
+    FUNCTION(name, name, operands, "`numpy." #name "`, elementwise on the operands' device.")      \
+    FUNCTION(standard_name, name, operands,                                                        \
+             "`numpy." #name "`, elementwise on the operands' device.")
+
+PyMethodDef ufunc_functions[] = {
+    // clang-format off
+    XK_UFUNCS(LIST)
+    FUNCTION(matmul, matmul, 2, "The matrix product, with NumPy's rules for vectors and stacks.")
+    // clang-format on
+    {"where", AS_FUNCTION(where), METH_FASTCALL,
+     "where(condition, x1, x2, /)\n--\n\nElements of x1 where the condition holds, else of x2."},
+    {NULL},
+};

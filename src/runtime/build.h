@@ -1,0 +1,10 @@
+// Turns source into a program, through the store of compiled binaries.
+#ifndef XK_BUILD_H
+#define XK_BUILD_H
+
+#include "runtime/device.h"
+#include "runtime/text.h"
+
+cl_program xk_build_program(XkDevice *device, const XkText *source, const char *label);
+
+#endif

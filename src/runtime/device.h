@@ -1,0 +1,59 @@
+// OpenCL devices: discovery, properties, and the state that each one owns.
+#ifndef XK_DEVICE_H
+#define XK_DEVICE_H
+
+#include "runtime/error.h"
+#include "runtime/os.h"
+
+enum { XK_MAX_DEVICES = 64, XK_VENDOR_NVIDIA = 0x10DE };
+
+// In the order in which devices are listed.
+typedef enum {
+    XK_DISCRETE_GPU,
+    XK_INTEGRATED_GPU,
+    XK_ACCELERATOR,
+    XK_CPU_RUNTIME,
+} XkDeviceKind;
+
+typedef struct {
+    int64_t launches, compiles, bytes_to_device, bytes_to_host, memory_in_use, memory_cached;
+} XkStats;
+
+typedef struct XkDevice {
+    int index;
+    cl_platform_id platform_id;
+    cl_device_id id;
+    XkDeviceKind kind;
+    char name[256], platform[256], driver_version[256];
+    uint32_t vendor_id;
+    bool has_fp64, has_fp16, has_atomic64;
+    bool shares_host_memory, has_simd_vectors;
+    bool flushes_float32, rounds_float32_division, has_float32_fma;
+    int64_t total_memory, max_allocation, local_memory, max_group_size, compute_units;
+
+    // Everything below is used only between `xk_device_enter` and `xk_device_leave`.
+    XkMutex mutex;
+    bool trace;
+    XkStats stats;
+    cl_context context;
+    struct XkQueue *queue;
+    struct XkPool *pool;
+    struct XkKernelTable *kernels;
+    struct XkStaging *staging;
+} XkDevice;
+
+// The first call looks for devices; nothing touches a driver before it.
+int xk_device_count(void);
+XkDevice *xk_device(int index);
+// Why there is no device, or NULL.
+const char *xk_no_device_reason(void);
+
+// Takes the device for this thread, and opens it on first use.
+bool xk_device_enter(XkDevice *device);
+// Takes an open device if that needs no wait.
+bool xk_device_try_enter(XkDevice *device);
+void xk_device_leave(XkDevice *device);
+
+void xk_trace(const XkDevice *device, const char *format, ...) XK_PRINTF(2);
+
+#endif

@@ -1,0 +1,25 @@
+// Compiled kernels, found by a short key so that a hit generates no source.
+#ifndef XK_KERNEL_H
+#define XK_KERNEL_H
+
+#include "runtime/device.h"
+#include "runtime/text.h"
+
+typedef struct XkKernel {
+    struct XkKernel *next;
+    cl_kernel handle;
+    int64_t max_group_size;
+    char label[96]; // What it computes, for errors and traces.
+    size_t key_size;
+    unsigned char key[];
+} XkKernel;
+
+// Writes the source of a kernel named `run`. It may depend only on `key` and the device.
+typedef void XkGenerator(const XkDevice *device, const void *key, XkText *source, XkText *label);
+
+bool xk_kernel_table_open(XkDevice *device);
+// The result is valid until the next call. Keys of different generators differ in their first byte.
+const XkKernel *xk_get_kernel(XkDevice *device, const void *key, size_t key_size,
+                              XkGenerator *generate);
+
+#endif

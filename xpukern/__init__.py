@@ -1,0 +1,66 @@
+"""NumPy-style arrays on any OpenCL device, with real float64 even where the hardware has none."""
+
+import atexit as _atexit
+import types as _types
+import typing as _typing
+
+import numpy as _np
+from numpy import e, inf, nan, newaxis, pi
+
+from . import _core, _dispatch, _methods
+from ._composite import clip, std, var
+from ._core import *  # noqa: F403
+from ._creation import arange, array, empty_like, eye, full_like, linspace, ones_like, zeros_like
+from ._fallback import FallbackError, FallbackWarning
+from ._manipulation import (
+    broadcast_arrays,
+    broadcast_to,
+    expand_dims,
+    flip,
+    imag,
+    matrix_transpose,
+    moveaxis,
+    permute_dims,
+    ravel,
+    real,
+    reshape,
+    squeeze,
+    swapaxes,
+)
+from ._settings import config, get_config, set_config
+
+__version__ = "0.1.0"
+
+transpose = permute_dims
+true_divide, mod, bitwise_not = _core.divide, _core.remainder, _core.invert
+
+bool = bool_ = _np.dtype("bool")
+int8, int16, int32, int64 = map(_np.dtype, ("int8", "int16", "int32", "int64"))
+uint8, uint16, uint32, uint64 = map(_np.dtype, ("uint8", "uint16", "uint32", "uint64"))
+float16, float32, float64 = map(_np.dtype, ("float16", "float32", "float64"))
+complex64, complex128 = map(_np.dtype, ("complex64", "complex128"))
+
+_public = [
+    name
+    for name, value in list(globals().items())
+    if not name.startswith("_") and not isinstance(value, _types.ModuleType)
+]
+_methods.add_methods()
+_dispatch.register(globals(), _public)
+_atexit.register(_core._finish_at_exit)
+
+
+def __getattr__(name: str) -> _typing.Any:
+    """Loads what is optional or slow to import on first use."""
+    from importlib import import_module
+
+    if name == "testing":
+        return import_module(".testing", __name__)
+    if name != "bfloat16":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    try:
+        return _np.dtype(import_module("ml_dtypes").bfloat16)
+    except ImportError:
+        raise AttributeError(
+            "bfloat16 needs the package ml_dtypes: pip install ml_dtypes"
+        ) from None

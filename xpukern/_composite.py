@@ -1,0 +1,80 @@
+"""Numerical functions that are a few operations, which fuse."""
+
+from __future__ import annotations
+
+import builtins
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import DTypeLike
+
+from ._core import Array, _common_device, asarray, maximum, minimum, positive, sqrt
+from ._fallback import fall_back
+from ._manipulation import as_array
+
+_Axes = int | Sequence[int] | None
+
+
+def _is_loose(bound: Any, x: Array, side: str) -> bool:
+    """Whether `bound` cannot bind, as a Python integer past the end of the dtype's range."""
+    if type(bound) is not int or x.dtype.kind not in "iu":
+        return bound is None
+    limits = np.iinfo(x.dtype)
+    return bound <= limits.min if side == "min" else bound >= limits.max
+
+
+def clip(x: Any, /, min: Any = None, max: Any = None, out: Array | None = None, **more: Any) -> Any:
+    """`x` with values outside the bounds replaced by the bounds."""
+    min, max = more.pop("a_min", min), more.pop("a_max", max)
+    if more:
+        return fall_back(np.clip, (x, min, max, out), more)
+    x = asarray(x, device=_common_device("clip", (x, min, max), out, ()))
+    if not _is_loose(min, x, "min"):
+        x = maximum(x, min)
+    return positive(x, out=out) if _is_loose(max, x, "max") else minimum(x, max, out=out)
+
+
+def _variance(x: Array, axis: _Axes, dtype: Any, ddof: float, keepdims: bool) -> tuple[Array, Any]:
+    """The variance in its working dtype, from two passes, and the dtype of the result."""
+    if dtype is None:
+        dtype = np.float64 if x.dtype.kind in "biu" else x.real.dtype
+    component = np.promote_types(dtype, np.float32)
+    x = x.astype(np.promote_types(component, np.complex64 if x.dtype.kind == "c" else component))
+    deviation = x - x.mean(axis, keepdims=True)
+    axes = range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim)
+    count = math.prod(x.shape[each] for each in axes)
+    squares = (deviation * deviation.conj()).real if x.dtype.kind == "c" else deviation * deviation
+    return squares.sum(axis, keepdims=keepdims) / builtins.max(count - float(ddof), 0.0), dtype
+
+
+def _define_spread(name: str, summary: str) -> Any:
+    def spread(
+        x: Any,
+        /,
+        axis: _Axes = None,
+        dtype: DTypeLike | None = None,
+        out: Array | None = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+        *,
+        correction: float | None = None,
+        **more: Any,
+    ) -> Any:
+        if correction is not None and ddof != 0:
+            raise ValueError("ddof and correction can't be provided simultaneously.")
+        ddof = ddof if correction is None else correction
+        if more or out is not None or (dtype is not None and np.dtype(dtype).kind != "f"):
+            return fall_back(getattr(np, name), (x, axis, dtype, out, ddof, keepdims), more)
+        variance, dtype = _variance(as_array(x), axis, dtype, ddof, keepdims)
+        return (sqrt(variance) if name == "std" else variance).astype(dtype, copy=False)
+
+    spread.__name__ = spread.__qualname__ = name
+    spread.__doc__ = f"{summary} over the given axes; over all by default."
+    return spread
+
+
+var = _define_spread("var", "The variance")
+std = _define_spread("std", "The standard deviation")

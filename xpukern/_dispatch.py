@@ -1,0 +1,79 @@
+"""Tells the C layer which of NumPy's functions have a counterpart on the device."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ._core import Array, _common_device, _implementations, asarray, floor_divide, remainder
+from ._fallback import fall_back
+
+# These take no array, or in NumPy take arrays where this package's take scalars.
+_NOT_COUNTERPARTS = {
+    "array",
+    "asarray",
+    "arange",
+    "linspace",
+    "eye",
+    "empty",
+    "zeros",
+    "ones",
+    "full",
+}
+
+# What NumPy calls the first parameter, where it may be given by name.
+_FIRST_NAMES = ("a", "m", "val", "array", "prototype")
+
+
+def _with_numpy_names(function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if not args:
+            args = tuple(kwargs.pop(name) for name in _FIRST_NAMES if name in kwargs)
+        if "newshape" in kwargs:
+            kwargs["shape"] = kwargs.pop("newshape")
+        return function(*args, **kwargs)
+
+    return call
+
+
+def _on_metadata(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a function that looks only at shapes and dtypes: it gets arrays with no memory."""
+
+    def hollow(value: Any) -> Any:
+        if not isinstance(value, Array):
+            return value
+        return np.broadcast_to(np.zeros((), value.dtype), value.shape)
+
+    return lambda *args, **kwargs: function(
+        *map(hollow, args), **{name: hollow(value) for name, value in kwargs.items()}
+    )
+
+
+def _divmod(x1: Any, x2: Any, /, *outputs: Any, **kwargs: Any) -> Any:
+    if outputs or kwargs:
+        return fall_back(np.divmod, (x1, x2, *outputs), kwargs)
+    return floor_divide(x1, x2), remainder(x1, x2)
+
+
+def _copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> Any:
+    _common_device("copyto", src, dst, where)
+    if where is not True or not isinstance(src, Array) or not isinstance(dst, Array):
+        return fall_back(np.copyto, (dst, src, casting, where), None)
+    dst[...] = src.astype(dst.dtype, casting=casting, copy=False)
+    return None
+
+
+def register(namespace: dict[str, Any], names: list[str]) -> None:
+    for name in set(names) - _NOT_COUNTERPARTS:
+        own, theirs = namespace[name], np.__dict__.get(name)
+        if callable(theirs) and not isinstance(theirs, type):
+            in_python = hasattr(own, "__code__")
+            _implementations[theirs] = _with_numpy_names(own) if in_python else own
+    for name in ("shape", "ndim", "size", "result_type", "can_cast", "iscomplexobj", "isrealobj"):
+        _implementations[getattr(np, name)] = _on_metadata(getattr(np, name))
+    _implementations[np.amin], _implementations[np.amax] = namespace["min"], namespace["max"]
+    _implementations[np.divmod] = _divmod
+    _implementations[np.copyto] = _copyto
+    _implementations[np.copy] = lambda a, order="K", subok=False: asarray(a, None, order, copy=True)

@@ -1,0 +1,159 @@
+"""The methods of `Array` that are written in Python."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _composite, _manipulation
+from ._core import Array, asarray, conjugate
+from ._fallback import fall_back
+
+# ndarray's methods that have no kernel yet.
+_IN_NUMPY = (
+    *("argmax", "argmin", "argpartition", "argsort", "choose", "compress", "cumprod", "cumsum"),
+    *("diagonal", "dot", "nonzero", "partition", "put", "repeat", "round", "searchsorted"),
+    *("sort", "take", "trace"),
+)
+
+
+class Flags(NamedTuple):
+    c_contiguous: bool
+    f_contiguous: bool
+    writeable: bool
+
+    def __getitem__(self, key: Any) -> Any:
+        return getattr(self, key.lower()) if isinstance(key, str) else tuple(self)[key]
+
+
+class Flat:
+    """An array seen as one axis, in C order. Assignment writes through."""
+
+    def __init__(self, base: Array) -> None:
+        self.base = base
+
+    def __len__(self) -> int:
+        return self.base.size
+
+    def __iter__(self) -> Iterator[Array]:
+        return (self[index] for index in range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.asarray(self.base.reshape(-1), dtype, copy=copy)
+
+    def __getitem__(self, key: Any) -> Array:
+        if isinstance(key, int):
+            return self.base[self._position(key)]
+        return self.base.reshape(-1)[key].copy()
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if isinstance(key, int):
+            self.base[self._position(key)] = value
+            return
+        flat = self.base.reshape(-1)
+        if np.ndim(value):
+            # Values repeat, or are cut short, to fill the selection.
+            values = asarray(value, device=None if isinstance(value, Array) else "cpu").ravel()
+            shape = flat[key].shape
+            count = int(np.prod(shape))
+            rounds = -(-count // max(values.size, 1))
+            repeated = _manipulation.broadcast_to(values, (rounds, values.size)).reshape(-1)
+            filling = repeated[:count].reshape(shape)
+            value = filling if isinstance(value, Array) else filling.numpy()
+        flat[key] = value
+        self.base[...] = flat.reshape(self.base.shape)
+
+    def _position(self, index: int) -> tuple[Any, ...]:
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"index {index} is out of bounds for size {len(self)}")
+        return np.unravel_index(index % len(self), self.base.shape)
+
+
+def _method_in_numpy(name: str) -> Callable[..., Any]:
+    function = getattr(np.ndarray, name)
+
+    def method(self: Array, /, *args: Any, **kwargs: Any) -> Any:
+        return fall_back(function, (self, *args), kwargs)
+
+    method.__name__ = name
+    method.__doc__ = f"`numpy.ndarray.{name}`, through the fallback."
+    return method
+
+
+def item(self: Array, /, *index: Any) -> Any:
+    """One element as a Python scalar."""
+    if not index and self.size != 1:
+        raise ValueError("can only convert an array of size 1 to a Python scalar")
+    if len(index) == 1:
+        self = self[index[0]] if isinstance(index[0], tuple) else self.flat[int(index[0])]
+    elif index:
+        self = self[index]
+    return self.numpy().item()
+
+
+def tolist(self: Array, /) -> Any:
+    """The elements as nested lists of Python scalars."""
+    return np.asarray(self).tolist()
+
+
+def tobytes(self: Array, /, order: Any = "C") -> bytes:
+    """The elements' bytes."""
+    return np.asarray(self).tobytes(order)
+
+
+def fill(self: Array, /, value: Any) -> None:
+    """Sets every element to a scalar."""
+    if np.ndim(value):
+        raise ValueError("setting an array element with a sequence.")
+    self[...] = value
+
+
+def flatten(self: Array, /, order: Any = "C") -> Array:
+    """A copy with one axis."""
+    return _manipulation.ravel(self, order).copy()
+
+
+def conj(self: Array, /) -> Array:
+    """The complex conjugate; a real array itself."""
+    return conjugate(self) if self.dtype.kind == "c" else self
+
+
+def _repr(self: Array) -> str:
+    host = np.asarray(self)
+    elements = np.array2string(host, separator=", ", prefix="Array(", suffix=",")
+    hides_shape = host.size > np.get_printoptions()["threshold"] or (
+        not host.size and host.ndim > 1
+    )
+    shape = f", shape={self.shape}" if hides_shape else ""
+    return f"Array({elements}{shape}, dtype={self.dtype}, device='{self.device}')"
+
+
+def _round(self: Array, ndigits: int | None = None) -> Any:
+    if self.ndim:
+        raise TypeError("round() takes only 0-d arrays; use np.round")
+    return round(self.item(), ndigits)
+
+
+def add_methods() -> None:
+    members = {
+        "__repr__": _repr,
+        "__str__": lambda self: str(np.asarray(self)),
+        "__format__": lambda self, spec: format(np.asarray(self), spec),
+        "__complex__": lambda self: complex(np.asarray(self)),
+        "__round__": _round,
+        "__contains__": lambda self, value: bool(np.any(self == value)),
+        "__copy__": lambda self: self.copy("K"),
+        "__deepcopy__": lambda self, memo: self.copy("K"),
+        "flat": property(
+            Flat, lambda self, value: self.flat.__setitem__(..., value), doc=Flat.__doc__
+        ),
+        "conjugate": conj,
+    }
+    functions = [item, tolist, tobytes, fill, flatten, conj]
+    functions += [_composite.clip, _composite.var, _composite.std]
+    functions += [getattr(_manipulation, name) for name in ("ravel", "squeeze", "swapaxes", "view")]
+    functions += [_method_in_numpy(name) for name in _IN_NUMPY]
+    for name, member in (members | {each.__name__: each for each in functions}).items():
+        setattr(Array, name, member)

@@ -1,0 +1,126 @@
+"""Host stand-ins for the arrays of one NumPy call, and the way back for what it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._core import Array, Device, _strided, asarray
+
+_ALIGNMENT = 16
+
+
+def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
+    """Rebuilds nested lists, tuples and dicts with `function` applied to their other members."""
+    if isinstance(value, dict):
+        return {key: map_leaves(function, item) for key, item in value.items()}
+    if not isinstance(value, list | tuple):
+        return function(value)
+    items = [map_leaves(function, item) for item in value]
+    if hasattr(value, "_make"):
+        return value._make(items)
+    return items if isinstance(value, list) else tuple(items)
+
+
+def _span(array: Array) -> tuple[int, int]:
+    reaches = [(n - 1) * stride for n, stride in zip(array.shape, array.strides, strict=True)]
+    begin = array._offset + sum(reach for reach in reaches if reach < 0)
+    return begin, array._offset + sum(reach for reach in reaches if reach > 0) + array.itemsize
+
+
+def _is_supported(dtype: np.dtype[Any]) -> bool:
+    largest = {"b": 1, "i": 8, "u": 8, "f": 8, "c": 16}.get(dtype.kind, 0)
+    return dtype.itemsize <= largest or dtype.name == "bfloat16"
+
+
+class _StorageCopy:
+    """One host copy of the stretch of a storage that some arrays cover."""
+
+    def __init__(self, owner: Array, arrays: list[Array]) -> None:
+        spans = [_span(array) for array in arrays]
+        self.owner = owner
+        self.begin = min(begin for begin, _ in spans) // _ALIGNMENT * _ALIGNMENT
+        size = max(end for _, end in spans) - self.begin
+        self.data = _strided(owner, (size,), (1,), shift=self.begin, dtype=np.uint8).numpy()
+        self.original = self.data.copy()
+
+    def view(self, array: Array, data: NDArray[Any]) -> NDArray[Any]:
+        offset = array._offset - self.begin
+        host: NDArray[Any] = np.ndarray(array.shape, array.dtype, data, offset, array.strides)
+        host.flags.writeable = array.flags.writeable
+        return host
+
+    def write_back(self, arrays: list[Array]) -> None:
+        if np.array_equal(self.data, self.original):
+            return
+        for array in arrays:
+            host = self.view(array, self.data)
+            if (
+                array.flags.writeable
+                and host.tobytes() != self.view(array, self.original).tobytes()
+            ):
+                array[...] = host
+
+    def device_view(self, host: NDArray[Any]) -> Array | None:
+        address, read_only = host.__array_interface__["data"]
+        offset = address - self.data.__array_interface__["data"][0]
+        if host.size == 0 or not 0 <= offset < self.data.size:
+            return None
+        shift, dtype = self.begin + offset, host.dtype
+        return _strided(
+            self.owner, host.shape, host.strides, shift=shift, dtype=dtype, writeable=not read_only
+        )
+
+
+class Mirror:
+    """Holds `arguments` with a NumPy array in place of each array."""
+
+    def __init__(self, device: Device, arguments: Any) -> None:
+        self.device = device
+        self._arrays: dict[int, Array] = {}
+        self._given: dict[int, Any] = {}
+        map_leaves(self._collect, arguments)
+        self._groups: dict[int, list[Array]] = {}
+        hosts = {}
+        for key, array in self._arrays.items():
+            if device.type == "cpu" or array.size == 0:
+                hosts[key] = np.asarray(array)
+            else:
+                self._groups.setdefault(id(self._owner(array)), []).append(array)
+        self._copies = [_StorageCopy(self._owner(each[0]), each) for each in self._groups.values()]
+        for copy, arrays in zip(self._copies, self._groups.values(), strict=True):
+            hosts |= {id(array): copy.view(array, copy.data) for array in arrays}
+        self._given |= {id(host): self._arrays[key] for key, host in hosts.items()}
+        self.arguments = map_leaves(lambda value: hosts.get(id(value), value), arguments)
+
+    @staticmethod
+    def _owner(array: Array) -> Array:
+        return array.base if isinstance(array.base, Array) else array
+
+    def _collect(self, value: Any) -> None:
+        if isinstance(value, Array):
+            self._arrays[id(value)] = value
+        elif isinstance(value, np.ndarray) and self.device.type == "cpu":
+            self._given[id(value)] = value
+
+    def write_back(self) -> None:
+        for copy, arrays in zip(self._copies, self._groups.values(), strict=True):
+            copy.write_back(arrays)
+
+    def to_device(self, result: Any) -> Any:
+        return map_leaves(self._leaf_to_device, result)
+
+    def _leaf_to_device(self, value: Any) -> Any:
+        if id(value) in self._given:
+            return self._given[id(value)]
+        is_numeric = type(value) is np.ndarray or isinstance(value, np.generic)
+        if not is_numeric or not _is_supported(value.dtype):
+            return value
+        if isinstance(value, np.ndarray) and value.dtype.isnative:
+            for copy in self._copies:
+                if (view := copy.device_view(value)) is not None:
+                    return view
+        return asarray(value, device=self.device)
