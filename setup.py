@@ -31,7 +31,7 @@ setup(
             sources=files("src/*/*.c"),
             depends=files("src/*/*.h"),
             include_dirs=["src", numpy.get_include()],
-            libraries=["dl", "pthread"],
+            libraries=["dl", "m", "pthread"],
             extra_compile_args=["-std=c11", "-O2", "-fvisibility=hidden"],
         )
     ],

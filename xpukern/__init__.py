@@ -8,7 +8,7 @@ import numpy as _np
 from numpy import e, inf, nan, newaxis, pi
 
 from . import _core, _dispatch, _methods
-from ._composite import clip, std, var
+from ._composite import clip, frexp, round, std, var
 from ._core import *  # noqa: F403
 from ._creation import arange, array, empty_like, eye, full_like, linspace, ones_like, zeros_like
 from ._fallback import FallbackError, FallbackWarning
@@ -31,7 +31,7 @@ from ._settings import config, get_config, set_config
 
 __version__ = "0.1.0"
 
-transpose = permute_dims
+around, transpose = round, permute_dims
 true_divide, mod, bitwise_not = _core.divide, _core.remainder, _core.invert
 
 bool = bool_ = _np.dtype("bool")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike
 
-from ._core import Array, _common_device, asarray, maximum, minimum, positive, sqrt
+from ._core import Array, _common_device, _frexp, asarray, maximum, minimum, positive, rint, sqrt
 from ._fallback import fall_back
 from ._manipulation import as_array
 
@@ -35,6 +36,35 @@ def clip(x: Any, /, min: Any = None, max: Any = None, out: Array | None = None, 
     if not _is_loose(min, x, "min"):
         x = maximum(x, min)
     return positive(x, out=out) if _is_loose(max, x, "max") else minimum(x, max, out=out)
+
+
+def frexp(x: Any, /, *outputs: Any, **more: Any) -> Any:
+    """Mantissas in [0.5, 1) and int32 exponents, such that `x == mantissa * 2**exponent`."""
+    x = as_array(x)
+    if outputs or more or x.device.type == "cpu":
+        return fall_back(np.frexp, (x, *outputs), more)
+    return _frexp(x.astype(np.frexp.resolve_dtypes((x.dtype, None, None))[0], copy=False))
+
+
+def round(x: Any, /, decimals: int = 0, out: Array | None = None) -> Any:
+    """The nearest multiple of `10**-decimals`, ties to even, computed as NumPy does."""
+    x = asarray(x, device=_common_device("round", x, out, ()))
+    decimals = operator.index(decimals)
+    if x.device.type == "cpu" or out is not None:
+        return fall_back(np.round, (x, decimals, out), None)
+    if x.dtype.kind in "iu" and decimals >= 0:
+        return x.copy("K")
+    if decimals == 0:
+        return rint(x)
+    if x.dtype.kind == "b":
+        raise TypeError("booleans can be rounded only with decimals=0")
+    if x.dtype.kind == "c":
+        result = x.copy("K")
+        result.real, result.imag = round(x.real, decimals), round(x.imag, decimals)
+        return result
+    scale = math.prod([10.0] * builtins.min(abs(decimals), 400))
+    rounded = rint(x * scale) / scale if decimals > 0 else rint(x / scale) * scale
+    return rounded.astype(x.dtype, copy=False)
 
 
 def _variance(x: Array, axis: _Axes, dtype: Any, ddof: float, keepdims: bool) -> tuple[Array, Any]:

@@ -14,7 +14,7 @@ from ._fallback import fall_back
 # ndarray's methods that have no kernel yet.
 _IN_NUMPY = (
     *("argmax", "argmin", "argpartition", "argsort", "choose", "compress", "cumprod", "cumsum"),
-    *("diagonal", "dot", "nonzero", "partition", "put", "repeat", "round", "searchsorted"),
+    *("diagonal", "dot", "nonzero", "partition", "put", "repeat", "searchsorted"),
     *("sort", "take", "trace"),
 )
 
@@ -152,7 +152,7 @@ def add_methods() -> None:
         "conjugate": conj,
     }
     functions = [item, tolist, tobytes, fill, flatten, conj]
-    functions += [_composite.clip, _composite.var, _composite.std]
+    functions += [_composite.clip, _composite.round, _composite.var, _composite.std]
     functions += [getattr(_manipulation, name) for name in ("ravel", "squeeze", "swapaxes", "view")]
     functions += [_method_in_numpy(name) for name in _IN_NUMPY]
     for name, member in (members | {each.__name__: each for each in functions}).items():

@@ -57,7 +57,8 @@ INLINE bool has_quad(const Panel *panel, int quad) {
 INLINE void fetch(const __global Operand *data, const Panel *panel, Offset done, Offset depth,
                   Quad *quads) {
     bool inside = panel->outer_length >= panel->width && depth - done >= DEPTH;
-    OUTER for (int i = 0; i < QUADS_PER_ITEM(panel->width); i++) {
+    OUTER
+    for (int i = 0; i < QUADS_PER_ITEM(panel->width); i++) {
         int quad = i * ITEMS + (int)get_local_id(0);
         if (!has_quad(panel, quad))
             break;
@@ -66,11 +67,14 @@ INLINE void fetch(const __global Operand *data, const Panel *panel, Offset done,
             panel->start + at.x * panel->outer_stride + (done + at.y) * panel->inner_stride;
         Offset stride = panel->along_depth ? panel->inner_stride : panel->outer_stride;
         if (panel->aligned && inside) {
-            OperandQuad loaded = *(const __global OperandQuad *)(data + start);
-            UNROLLED for (int j = 0; j < 4; j++) quads[i].at[j] = WIDEN(loaded.at[j]);
+            const __global OperandQuad *loaded = (const __global OperandQuad *)(data + start);
+            UNROLLED
+            for (int j = 0; j < 4; j++)
+                quads[i].at[j] = WIDEN(loaded->at[j]);
             continue;
         }
-        UNROLLED for (int j = 0; j < 4; j++) {
+        UNROLLED
+        for (int j = 0; j < 4; j++) {
             bool exists = at.x + (panel->along_depth ? 0 : j) < panel->outer_length &&
                           done + at.y + (panel->along_depth ? j : 0) < depth;
             quads[i].at[j] = exists ? WIDEN(data[start + j * stride]) : ZERO;
@@ -79,15 +83,17 @@ INLINE void fetch(const __global Operand *data, const Panel *panel, Offset done,
 }
 
 INLINE void stage(__local Quad *staged, const Panel *panel, const Quad *quads) {
-    OUTER for (int i = 0; i < QUADS_PER_ITEM(panel->width); i++) {
+    OUTER
+    for (int i = 0; i < QUADS_PER_ITEM(panel->width); i++) {
         int quad = i * ITEMS + (int)get_local_id(0);
         if (!has_quad(panel, quad))
             break;
         int2 at = quad_position(panel, quad);
         __local Quad *first = &staged[at.y * PITCH(panel->width) + at.x / 4];
         if (panel->along_depth) {
-            UNROLLED for (int j = 0; j < 4; j++) first[j * PITCH(panel->width)].at[at.x % 4] =
-                quads[i].at[j];
+            UNROLLED
+            for (int j = 0; j < 4; j++)
+                first[j * PITCH(panel->width)].at[at.x % 4] = quads[i].at[j];
         } else {
             *first = quads[i];
         }
@@ -97,12 +103,16 @@ INLINE void stage(__local Quad *staged, const Panel *panel, const Quad *quads) {
 INLINE void multiply_stage(const __local Quad *a, const __local Quad *b, Totals *kept) {
     // A CPU runtime keeps what crosses a barrier in memory, but this copy in registers.
     Totals totals = *kept;
-    OUTER for (int k = 0; k < DEPTH; k++) {
-        INNER for (int i = 0; i < ITEM_ROWS / 4; i++) {
+    OUTER
+    for (int k = 0; k < DEPTH; k++) {
+        INNER
+        for (int i = 0; i < ITEM_ROWS / 4; i++) {
             Quad left = a[k * PITCH(ROWS) + i * ITEMS_DOWN];
-            INNER for (int j = 0; j < ITEM_COLUMNS / 4; j++) {
+            INNER
+            for (int j = 0; j < ITEM_COLUMNS / 4; j++) {
                 Quad right = b[k * PITCH(COLUMNS) + j * ITEMS_ACROSS];
-                INNER for (int n = 0; n < 16; n++) {
+                INNER
+                for (int n = 0; n < 16; n++) {
                     Total *total = &totals.at[4 * i + n / 4][4 * j + n % 4];
                     *total = MULTIPLY_ADD(left.at[n / 4], right.at[n % 4], *total);
                 }
@@ -138,8 +148,11 @@ run(const __global Operand *restrict a, const __global Operand *restrict b, __gl
     int id = (int)get_local_id(0);
 
     Totals totals;
-    OUTER for (int i = 0; i < ITEM_ROWS; i++) {
-        OUTER for (int j = 0; j < ITEM_COLUMNS; j++) totals.at[i][j] = ZERO;
+    OUTER
+    for (int i = 0; i < ITEM_ROWS; i++) {
+        OUTER
+        for (int j = 0; j < ITEM_COLUMNS; j++)
+            totals.at[i][j] = ZERO;
     }
 
     // A GPU's loads for the next stage are in flight while it multiplies this one.
@@ -174,8 +187,10 @@ run(const __global Operand *restrict a, const __global Operand *restrict b, __gl
 #endif
     }
 
-    OUTER for (int i = 0; i < ITEM_ROWS; i++) {
-        OUTER for (int j = 0; j < ITEM_COLUMNS; j++) {
+    OUTER
+    for (int i = 0; i < ITEM_ROWS; i++) {
+        OUTER
+        for (int j = 0; j < ITEM_COLUMNS; j++) {
             Offset position = result_position(args, tile, i, j);
             if (position >= 0)
                 c[position] =

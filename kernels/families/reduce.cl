@@ -26,13 +26,15 @@ INLINE void accumulate(BUFFERS, const Arguments *args, Cursor cursor, Total *tot
     }
 #endif
     evaluate_lanes(BUFFER_NAMES, args, cursor, values);
-    UNROLLED for (int lane = 0; lane < LANES; lane++) totals[lane] =
-        COMBINE(totals[lane], values[lane]);
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        totals[lane] = COMBINE(totals[lane], values[lane]);
 }
 
 INLINE void fold_lanes(Total *totals, int width) {
-    UNROLLED for (int lane = 0; lane < width; lane++) totals[lane] =
-        COMBINE(totals[lane], totals[lane + width]);
+    UNROLLED
+    for (int lane = 0; lane < width; lane++)
+        totals[lane] = COMBINE(totals[lane], totals[lane + width]);
 }
 
 __kernel void run(BUFFERS, Arguments arguments) {
@@ -52,7 +54,9 @@ __kernel void run(BUFFERS, Arguments arguments) {
 #endif
 
     Total totals[LANES];
-    UNROLLED for (int lane = 0; lane < LANES; lane++) totals[lane] = IDENTITY;
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        totals[lane] = IDENTITY;
     Index first = (Index)start.at[1];
     Index end = active ? min(first + (Index)STEPS_PER_PART, args->step_count) : 0;
     for (Index step = first + member; step < end; step += team) {
@@ -71,17 +75,21 @@ __kernel void run(BUFFERS, Arguments arguments) {
     for (uint width = team / 2; width > 0; width /= 2) {
         // Each round has new writers and new places, so one barrier is enough.
         if (member >= width && member < 2 * width) {
-            UNROLLED for (int i = 0; i < OUTPUTS; i++) shared[i][id] = totals[i];
+            UNROLLED
+            for (int i = 0; i < OUTPUTS; i++)
+                shared[i][id] = totals[i];
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         if (member < width) {
-            UNROLLED for (int i = 0; i < OUTPUTS; i++) totals[i] =
-                COMBINE(totals[i], shared[i][id + (width << MEMBER_SHIFT)]);
+            UNROLLED
+            for (int i = 0; i < OUTPUTS; i++)
+                totals[i] = COMBINE(totals[i], shared[i][id + (width << MEMBER_SHIFT)]);
         }
     }
 #endif
     if (active && member == 0) {
-        UNROLLED for (int i = 0; i < OUTPUTS; i++)
+        UNROLLED
+        for (int i = 0; i < OUTPUTS; i++)
             OUTPUT[advance(start, &args->lane, i).at[GUARDS + STREAMS - 1]] = FINISH(totals[i]);
     }
 }

@@ -38,12 +38,15 @@ typedef struct {
 } Arguments;
 
 INLINE Cursor advance(Cursor cursor, const Cursor *stride, Offset count) {
-    UNROLLED for (int i = 0; i < GUARDS + STREAMS; i++) cursor.at[i] += count * stride->at[i];
+    UNROLLED
+    for (int i = 0; i < GUARDS + STREAMS; i++)
+        cursor.at[i] += count * stride->at[i];
     return cursor;
 }
 
 INLINE Cursor walk_digits(const Arguments *args, int first, int last, Cursor cursor, Index number) {
-    UNROLLED for (int i = first; i < last; i++) {
+    UNROLLED
+    for (int i = first; i < last; i++) {
         const Digit *digit = &args->digits[i];
 #if WIDE
         Index rest = number / digit->length;

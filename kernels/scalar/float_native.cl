@@ -66,6 +66,10 @@ static T T_arccosh(T a) { return acosh(a); }
 
 static T T_arctanh(T a) { return atanh(a); }
 
+static T T_erf(T a) { return erf(a); }
+
+static T T_erfc(T a) { return erfc(a); }
+
 //@ T=float !emulated vector
 static T T_negative(T a) { return -a; }
 
@@ -79,6 +83,17 @@ static b8 T_less(T a, T b) { return a < b; }
 static b8 T_less_equal(T a, T b) { return a <= b; }
 
 static T T_ldexp(T a, i32 exponent) { return ldexp(a, exponent); }
+
+static T T_frexp_mantissa(T a) {
+    i32 exponent;
+    return frexp(a, &exponent);
+}
+
+static i32 T_frexp_exponent(T a) {
+    i32 exponent;
+    frexp(a, &exponent);
+    return T_isfinite(a) ? exponent : 0;
+}
 
 // Division and square root must round correctly, which OpenCL promises only for float64.
 //@ T=f64 !emulated lanewise

@@ -80,11 +80,16 @@ typedef enum { XK_TRIVIAL, XK_SIMPLE, XK_DIVISION, XK_ELEMENTARY } XkEffort;
     X(TANH, tanh, tanh, 1, ELEMENTARY) \
     X(ARCSINH, arcsinh, asinh, 1, ELEMENTARY) \
     X(ARCCOSH, arccosh, acosh, 1, ELEMENTARY) \
-    X(ARCTANH, arctanh, atanh, 1, ELEMENTARY)
+    X(ARCTANH, arctanh, atanh, 1, ELEMENTARY) \
+    X(ERF, erf, erf, 1, ELEMENTARY) \
+    X(ERFC, erfc, erfc, 1, ELEMENTARY) \
+    X(FMA, fma, fma, 3, DIVISION)
 
 // Operations whose callers choose the dtypes.
 #define XK_OTHER_OPS(X) \
     X(COPY, copy, copy, 1, TRIVIAL) \
+    X(FREXP_MANTISSA, frexp_mantissa, frexp_mantissa, 1, SIMPLE) \
+    X(FREXP_EXPONENT, frexp_exponent, frexp_exponent, 1, SIMPLE) \
     X(SELECT, select, select, 3, TRIVIAL) \
     X(COMPARE_SIGNED, compare_signed, compare_signed, 2, TRIVIAL)
 // clang-format on

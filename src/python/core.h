@@ -17,14 +17,16 @@
 
 // Devices are interned and never freed, so pointers to them are not counted.
 typedef struct {
-    PyObject_HEAD XkDevice *xpu; // NULL for cpu.
+    PyObject_HEAD
+    XkDevice *xpu; // NULL for cpu.
     PyObject *name;
     int64_t fallbacks;
     XkStorage *unused; // Dropped while another thread had the device.
 } Device;
 
 typedef struct {
-    PyObject_HEAD Device *device;
+    PyObject_HEAD
+    Device *device;
     // On cpu, the NumPy array whose memory starts at `host`. On an xpu, the array that owns the
     // storage, or NULL if this one does.
     PyObject *base;

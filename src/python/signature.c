@@ -3,6 +3,7 @@
 
 #include "python/conversion.h"
 #include "python/dtypes.h"
+#include "python/extra_ufuncs.h"
 
 static PyObject *ufuncs[UFUNC_COUNT];
 static Signature signatures[UFUNC_COUNT][TYPE_COUNT][TYPE_COUNT];
@@ -13,7 +14,7 @@ PyObject *numpy_ufunc(int ufunc) { return ufuncs[ufunc]; }
 
 bool init_signatures(void) {
     for (int i = 0; i < UFUNC_COUNT; i++) {
-        if (!(ufuncs[i] = PyObject_GetAttrString(state.numpy, ufunc_name(i))))
+        if (!(ufuncs[i] = find_ufunc(ufunc_name(i))))
             return false;
     }
     return true;
@@ -73,18 +74,24 @@ static PyObject *type_object(int type) {
                                   : (PyObject *)descr_of(type);
 }
 
-static PyObject *per_operand(int ufunc, PyObject *first, PyObject *second, PyObject *output) {
-    return ufunc_input_count(ufunc) == 1 ? PyTuple_Pack(2, first, output)
-                                         : PyTuple_Pack(3, first, second, output);
+// With no `types`, the inputs are None.
+static PyObject *per_operand(int ufunc, const uint8_t *types, PyObject *output) {
+    int count = ufunc_input_count(ufunc);
+    PyObject *tuple = PyTuple_New(count + 1);
+    for (int i = 0; tuple && i <= count; i++)
+        PyTuple_SET_ITEM(tuple, i,
+                         Py_NewRef(i == count ? output
+                                   : types    ? type_object(types[i])
+                                              : Py_None));
+    return tuple;
 }
 
-static PyObject *ask_numpy(int ufunc, int first, int second, PyObject *out, PyObject *dtype) {
+static PyObject *ask_numpy(int ufunc, const uint8_t *types, PyObject *out, PyObject *dtype) {
     PyObject *method = PyObject_GetAttrString(ufuncs[ufunc], "resolve_dtypes");
-    PyObject *args =
-        Py_BuildValue("(N)", per_operand(ufunc, type_object(first), type_object(second), out));
-    PyObject *kwargs =
-        dtype ? Py_BuildValue("{sN}", "signature", per_operand(ufunc, Py_None, Py_None, dtype))
-              : PyDict_New();
+    PyObject *args = Py_BuildValue("(N)", per_operand(ufunc, types, out));
+    PyObject *kwargs = is_given(dtype)
+                           ? Py_BuildValue("{sN}", "signature", per_operand(ufunc, NULL, dtype))
+                           : PyDict_New();
     PyObject *answer = method && args && kwargs ? PyObject_Call(method, args, kwargs) : NULL;
     Py_XDECREF(method);
     Py_XDECREF(args);
@@ -92,28 +99,31 @@ static PyObject *ask_numpy(int ufunc, int first, int second, PyObject *out, PyOb
     return answer;
 }
 
-static bool resolve(int ufunc, int first, int second, PyObject *dtype, Signature *signature) {
-    PyObject *answer = ask_numpy(ufunc, first, second, Py_None, dtype);
+static bool resolve(int ufunc, const Operand *operands, PyObject *dtype, Signature *signature) {
     int count = ufunc_input_count(ufunc);
-    XkDtype dtypes[3] = {XK_B8};
+    uint8_t types[XK_MAX_OPERANDS] = {0};
+    for (int i = 0; i < count; i++)
+        types[i] = (uint8_t)operands[i].type;
+    PyObject *answer = ask_numpy(ufunc, types, Py_None, dtype);
     bool ok = answer;
-    for (int i = 0; ok && i <= count; i++)
-        ok = dtype_of((PyArray_Descr *)PyTuple_GET_ITEM(answer, i), &dtypes[i]);
+    for (int i = 0; ok && i <= count; i++) {
+        XkDtype chosen;
+        ok = dtype_of((PyArray_Descr *)PyTuple_GET_ITEM(answer, i), &chosen);
+        *(i < count ? &signature->inputs[i] : &signature->output) = (uint8_t)chosen;
+    }
     Py_XDECREF(answer);
-    *signature =
-        (Signature){.known = ok,
-                    .has_kernel = ufunc == UFUNC_MATMUL || xk_op_has_kernel(ufunc, dtypes[0]),
-                    .inputs = {(uint8_t)dtypes[0], (uint8_t)dtypes[count - 1]},
-                    .output = (uint8_t)dtypes[count]};
+    signature->known = ok;
+    signature->has_kernel =
+        ok && (ufunc == UFUNC_MATMUL || xk_op_has_kernel(ufunc, signature->inputs[0]));
     return ok;
 }
 
 bool resolve_signature(int ufunc, const Operand *operands, PyObject *dtype, Signature *signature) {
-    int first = operands[0].type, second = operands[ufunc_input_count(ufunc) - 1].type;
-    if (is_given(dtype))
-        return resolve(ufunc, first, second, dtype, signature);
-    Signature *cached = &signatures[ufunc][first][second];
-    if (!cached->known && !resolve(ufunc, first, second, NULL, cached))
+    int count = ufunc_input_count(ufunc);
+    if (is_given(dtype) || (count == 3 && operands[1].type != operands[0].type))
+        return resolve(ufunc, operands, dtype, signature);
+    Signature *cached = &signatures[ufunc][operands[0].type][operands[count - 1].type];
+    if (!cached->known && !resolve(ufunc, operands, NULL, cached))
         return false;
     *signature = *cached;
     return true;
@@ -123,8 +133,7 @@ bool check_output_dtype(int ufunc, const Signature *signature, XkDtype out) {
     if (out == signature->output ||
         PyArray_CanCastTypeTo(descr_of(signature->output), descr_of(out), NPY_SAME_KIND_CASTING))
         return true;
-    PyObject *answer = ask_numpy(ufunc, signature->inputs[0], signature->inputs[1],
-                                 (PyObject *)descr_of(out), NULL);
+    PyObject *answer = ask_numpy(ufunc, signature->inputs, (PyObject *)descr_of(out), NULL);
     Py_XDECREF(answer);
     return answer;
 }

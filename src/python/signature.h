@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     bool known, has_kernel;
-    uint8_t inputs[2], output;
+    uint8_t inputs[XK_MAX_OPERANDS], output;
 } Signature;
 
 bool init_signatures(void);

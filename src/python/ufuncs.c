@@ -31,7 +31,8 @@ PyObject *fall_back_fastcall(PyObject *function, PyObject *const *args, Py_ssize
 static PyObject *ufunc_in_numpy(int ufunc, PyObject *const *inputs, PyObject *out,
                                 PyObject *dtype) {
     int count = ufunc_input_count(ufunc);
-    PyObject *args[] = {inputs[0], inputs[count - 1], NULL, NULL};
+    PyObject *args[XK_MAX_OPERANDS + 2];
+    memcpy(args, inputs, count * sizeof(PyObject *));
     args[count] = out ? out : Py_None;
     args[count + 1] = dtype ? dtype : Py_None;
     PyObject *names = Py_BuildValue("(ss)", "out", "dtype");
@@ -93,7 +94,7 @@ static PyObject *run_matmul(Device *device, const Operand *operands, XkDtype dty
 
 static PyObject *apply_on_xpu(Device *device, int ufunc, PyObject *const *inputs, Array *out,
                               PyObject *dtype) {
-    Operand operands[2];
+    Operand operands[XK_MAX_OPERANDS];
     int count = ufunc_input_count(ufunc);
     if (!read_operands(device, inputs, count, operands, ufunc_name(ufunc)))
         return NULL;
@@ -130,11 +131,14 @@ PyObject *apply_ufunc(int ufunc, PyObject *const *inputs, PyObject *out, PyObjec
                                : call_on_cpu(numpy_ufunc(ufunc), inputs, count, out);
     if (out && !is_array(out))
         return PyErr_Format(PyExc_TypeError, "out must be an array, got %s", Py_TYPE(out)->tp_name);
-    if (!PyArray_IsPythonNumber(inputs[0]) || !PyArray_IsPythonNumber(inputs[count - 1]))
-        return apply_on_xpu(device, ufunc, inputs, (Array *)out, dtype);
+    for (int i = 0; i < count; i++) {
+        if (is_array(inputs[i]) || !PyArray_IsPythonNumber(inputs[i]))
+            return apply_on_xpu(device, ufunc, inputs, (Array *)out, dtype);
+    }
     // Python's numbers alone have no dtype to go by.
-    PyObject *typed[] = {(PyObject *)array_on(device, inputs[0], NULL, gate.operation),
-                         inputs[count - 1]};
+    PyObject *typed[XK_MAX_OPERANDS];
+    memcpy(typed, inputs, count * sizeof(PyObject *));
+    typed[0] = (PyObject *)array_on(device, inputs[0], NULL, gate.operation);
     PyObject *result = typed[0] ? apply_on_xpu(device, ufunc, typed, (Array *)out, dtype) : NULL;
     Py_XDECREF(typed[0]);
     return result;
@@ -194,6 +198,21 @@ static PyObject *where(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
     return result;
 }
 
+// For a float array on an xpu.
+static PyObject *split_exponent(PyObject *Py_UNUSED(module), PyObject *argument) {
+    Array *array = (Array *)argument;
+    if (!is_array(argument) || !array->device->xpu ||
+        !xk_dtype_in(array->view.dtype, XK_SET_HALF | XK_SET_FLOAT))
+        return PyErr_Format(PyExc_TypeError, "expected a float array on an xpu");
+    XkInput input = xk_array_input(&array->view, array->view.dtype);
+    XkOperation mantissa = {XK_OP_FREXP_MANTISSA, input.dtype, {input}};
+    XkOperation exponent = {XK_OP_FREXP_EXPONENT, XK_I32, {input}};
+    PyObject *first = run_operation(array->device, &mantissa, NULL, "frexp");
+    return first ? Py_BuildValue("(NN)", first,
+                                 run_operation(array->device, &exponent, NULL, "frexp"))
+                 : NULL;
+}
+
 #define ENTRY_POINT(ufunc, name)                                                                   \
     static PyObject *call_##name(PyObject *Py_UNUSED(module), PyObject *const *args,               \
                                  Py_ssize_t count, PyObject *names) {                              \
@@ -205,19 +224,21 @@ ENTRY_POINT(UFUNC_MATMUL, matmul)
 
 #define PARAMETERS_1 "x"
 #define PARAMETERS_2 "x1, x2"
+#define PARAMETERS_3 "x1, x2, x3"
 #define FUNCTION(public_name, name, operands, summary)                                             \
     {#public_name, AS_FUNCTION(call_##name), METH_FASTCALL | METH_KEYWORDS,                        \
      #public_name "(" PARAMETERS_##operands ", /, out=None, *, dtype=None)\n--\n\n" summary},
+#define SUMMARY(name) "The ufunc `" #name "`, computed on the operands' device."
 #define LIST(id, name, standard_name, operands, effort)                                            \
-    FUNCTION(name, name, operands, "`numpy." #name "`, elementwise on the operands' device.")      \
-    FUNCTION(standard_name, name, operands,                                                        \
-             "`numpy." #name "`, elementwise on the operands' device.")
+    FUNCTION(name, name, operands, SUMMARY(name))                                                  \
+    FUNCTION(standard_name, name, operands, SUMMARY(name))
 
 PyMethodDef ufunc_functions[] = {
     // clang-format off
     XK_UFUNCS(LIST)
     FUNCTION(matmul, matmul, 2, "The matrix product, with NumPy's rules for vectors and stacks.")
     // clang-format on
+    {"_frexp", split_exponent, METH_O, NULL},
     {"where", AS_FUNCTION(where), METH_FASTCALL,
      "where(condition, x1, x2, /)\n--\n\nElements of x1 where the condition holds, else of x2."},
     {NULL},
