@@ -32,6 +32,7 @@ from ._settings import config, get_config, set_config
 __version__ = "0.1.0"
 
 around, transpose = round, permute_dims
+amin, amax = _core.min, _core.max
 true_divide, mod, bitwise_not = _core.divide, _core.remainder, _core.invert
 
 bool = bool_ = _np.dtype("bool")

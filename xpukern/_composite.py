@@ -72,7 +72,8 @@ def _variance(x: Array, axis: _Axes, dtype: Any, ddof: float, keepdims: bool) ->
     if dtype is None:
         dtype = np.float64 if x.dtype.kind in "biu" else x.real.dtype
     component = np.promote_types(dtype, np.float32)
-    x = x.astype(np.promote_types(component, np.complex64 if x.dtype.kind == "c" else component))
+    working = np.promote_types(component, np.complex64 if x.dtype.kind == "c" else component)
+    x = x.astype(working, copy=False)
     deviation = x - x.mean(axis, keepdims=True)
     axes = range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim)
     count = math.prod(x.shape[each] for each in axes)

@@ -73,7 +73,6 @@ def register(namespace: dict[str, Any], names: list[str]) -> None:
             _implementations[theirs] = _with_numpy_names(own) if in_python else own
     for name in ("shape", "ndim", "size", "result_type", "can_cast", "iscomplexobj", "isrealobj"):
         _implementations[getattr(np, name)] = _on_metadata(getattr(np, name))
-    _implementations[np.amin], _implementations[np.amax] = namespace["min"], namespace["max"]
     _implementations[np.divmod] = _divmod
     _implementations[np.copyto] = _copyto
     _implementations[np.copy] = lambda a, order="K", subok=False: asarray(a, None, order, copy=True)
