@@ -74,6 +74,15 @@ static f64 f64_cos(f64 x) {
     return soft_round_normal(soft_sine(soft_reduce_angle(x), 1));
 }
 
+// Both from one reduction, for a finite x.
+static c128 c128_cos_sin(f64 x) {
+    if (!soft_needs_reduction(x))
+        return (c128)(SOFT_ONE, x);
+    SoftAngle angle = soft_reduce_angle(x);
+    return (c128)(soft_round_normal(soft_sine(angle, 1)),
+                  soft_round_normal(soft_sine(angle, soft_sign(x) ? 2 : 0)));
+}
+
 static f64 f64_tan(f64 x) {
     if (!soft_needs_reduction(x))
         return soft_is_finite(x) ? x : SOFT_NAN;

@@ -14,18 +14,48 @@ static T T_multiply(T a, T b) {
 
 static T T_multiply_add(T a, T b, T c) { return T_add(T_multiply(a, b), c); }
 
-// Smith's method: scaling by the divisor's larger part avoids squaring it.
-static T T_divide(T a, T b) {
-    bool swapped = R_less(R_absolute(b.x), R_absolute(b.y));
-    T top = swapped ? (T)(a.y, R_negative(a.x)) : a;
-    T bottom = swapped ? (T)(b.y, R_negative(b.x)) : b;
+static T T_times_real(T a, R b) { return (T)(R_multiply(a.x, b), R_multiply(a.y, b)); }
+
+static T T_over_real(T a, R b) { return (T)(R_divide(a.x, b), R_divide(a.y, b)); }
+
+// a * 2^power.
+static T T_scale(T a, int power) { return (T)(R_ldexp(a.x, power), R_ldexp(a.y, power)); }
+
+static T T_times_i(T a) { return (T)(R_negative(a.y), a.x); }
+
+static T T_over_i(T a) { return (T)(a.y, R_negative(a.x)); }
+
+static T T_nan(void) { return (T)(R_nan()); }
+
+// The magnitude of the larger part, where NaN is the largest.
+static R T_larger_part(T a) {
+    return R_from_bits(max(R_magnitude_bits(a.x), R_magnitude_bits(a.y)));
+}
+
+// The even power of two that takes `a` far enough from the ends of the range for its parts to be
+// added without overflow, and multiplied by fractions without losing bits. Usually 0.
+static int T_headroom(T a) {
+    int exponent = R_stored_exponent(T_larger_part(a));
+    if (exponent >= R_max_exponent() - 1)
+        return -2;
+    return exponent < R_digits() - R_max_exponent() ? 2 * R_digits() : 0;
+}
+
+// Smith's method: dividing through by the divisor's larger part avoids squaring it.
+static T T_quotient_in_range(T a, T b) {
+    bool swapped = R_magnitude_bits(b.x) < R_magnitude_bits(b.y);
+    T top = swapped ? T_over_i(a) : a, bottom = swapped ? T_over_i(b) : b;
     bool by_zero = !b8_from_T(b);
     R ratio = R_divide(bottom.y, bottom.x);
-    R scale = by_zero ? R_zero() : R_add(bottom.x, R_multiply(bottom.y, ratio));
-    T sum = by_zero ? a
-                    : (T)(R_add(top.x, R_multiply(top.y, ratio)),
-                          R_subtract(top.y, R_multiply(top.x, ratio)));
-    return (T)(R_divide(sum.x, scale), R_divide(sum.y, scale));
+    T sum =
+        (T)(R_multiply_add(top.y, ratio, top.x), R_multiply_add(R_negative(top.x), ratio, top.y));
+    R size = R_multiply_add(bottom.y, ratio, bottom.x);
+    return T_over_real(by_zero ? a : sum, by_zero ? R_absolute(b.x) : size);
+}
+
+static T T_divide(T a, T b) {
+    int top = T_headroom(a), bottom = T_headroom(b);
+    return T_scale(T_quotient_in_range(T_scale(a, top), T_scale(b, bottom)), bottom - top);
 }
 
 static T T_reciprocal(T a) { return T_divide(T_one(), a); }
@@ -35,6 +65,15 @@ static T T_negative(T a) { return (T)(R_negative(a.x), R_negative(a.y)); }
 static T T_conjugate(T a) { return (T)(a.x, R_negative(a.y)); }
 
 static R T_absolute(T a) { return R_hypot(a.x, a.y); }
+
+static T T_sign(T a) {
+    if (R_isinf(a.x))
+        return R_isinf(a.y) ? T_nan() : (T)(R_sign(a.x), R_zero());
+    if (R_isinf(a.y))
+        return (T)(R_zero(), R_sign(a.y));
+    T scaled = T_scale(a, T_headroom(a));
+    return b8_from_T(a) ? T_over_real(scaled, T_absolute(scaled)) : T_zero();
+}
 
 static T T_rint(T a) { return (T)(R_rint(a.x), R_rint(a.y)); }
 

@@ -5,6 +5,9 @@ static T T_multiply_add(T a, T b, T c) { return T_fma(a, b, c); }
 
 static T T_reciprocal(T a) { return T_divide(T_one(), a); }
 
+// A zero with the sign of a * b.
+static T T_product_sign(T a, T b) { return T_from_bits((T_bits(a) ^ T_bits(b)) & T_sign_bit()); }
+
 // Whether `fmod` has left `rest` on the wrong side of zero for a floored division by `b`.
 static b8 T_rounds_up(T rest, T b) { return !T_iszero(rest) & (T_signbit(rest) != T_signbit(b)); }
 
@@ -21,7 +24,7 @@ static T T_floor_divide(T a, T b) {
     if (T_rounds_up(rest, b))
         quotient = T_subtract(quotient, T_one());
     if (T_iszero(quotient))
-        return T_from_bits((T_bits(a) ^ T_bits(b)) & T_sign_bit());
+        return T_product_sign(a, b);
     // The quotient is an integer but for rounding.
     T below = T_floor(quotient);
     return T_less(T_from_f32(0.5f), T_subtract(quotient, below)) ? T_add(below, T_one()) : below;
