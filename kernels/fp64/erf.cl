@@ -16,6 +16,15 @@ static SoftReal soft_erfc_of_magnitude(ulong x) {
     return soft_multiply(soft_multiply(soft_exp(square), inverse), soft_normalize(0, 3, series));
 }
 
+static ulong soft_erfc(ulong x) {
+    if (soft_is_nan(x))
+        return x;
+    SoftReal tail = soft_erfc_of_magnitude(x);
+    if (soft_sign(x))
+        tail = soft_add_ordered(SOFT_REAL_TWO, soft_negative(tail));
+    return soft_round(tail);
+}
+
 //@ soft64
 
 static f64 f64_erf(f64 x) {
@@ -29,11 +38,4 @@ static f64 f64_erf(f64 x) {
     return soft_round_normal(soft_signed(soft_sign(x), size));
 }
 
-static f64 f64_erfc(f64 x) {
-    if (soft_is_nan(x))
-        return x;
-    SoftReal tail = soft_erfc_of_magnitude(x);
-    if (soft_sign(x))
-        tail = soft_add_ordered(SOFT_REAL_TWO, soft_negative(tail));
-    return soft_round(tail);
-}
+static f64 f64_erfc(f64 x) { return soft_erfc(x); }

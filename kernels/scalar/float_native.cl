@@ -10,8 +10,6 @@ static T T_multiply(T a, T b) { return a * b; }
 
 static T T_fma(T a, T b, T c) { return fma(a, b, c); }
 
-static T T_fmod(T a, T b) { return fmod(a, b); }
-
 static T T_floor(T a) { return floor(a); }
 
 static T T_ceil(T a) { return ceil(a); }
@@ -19,8 +17,6 @@ static T T_ceil(T a) { return ceil(a); }
 static T T_trunc(T a) { return trunc(a); }
 
 static T T_rint(T a) { return rint(a); }
-
-static T T_power(T a, T b) { return pow(a, b); }
 
 static T T_exp(T a) { return exp(a); }
 
@@ -69,6 +65,18 @@ static T T_arctanh(T a) { return atanh(a); }
 static T T_erf(T a) { return erf(a); }
 
 static T T_erfc(T a) { return erfc(a); }
+
+// These have no vector form for float64. On PoCL that of `fmod` can loop for ever, and that of
+// `pow` is wrong for subnormal bases, for huge exponents and for (-16)^32.
+//@ T=f32 lanewise
+static T T_fmod(T a, T b) { return fmod(a, b); }
+
+static T T_power(T a, T b) { return pow(a, b); }
+
+//@ !soft64
+static f64 f64_fmod(f64 a, f64 b) { return fmod(a, b); }
+
+static f64 f64_power(f64 a, f64 b) { return pow(a, b); }
 
 //@ T=float !emulated vector
 static T T_negative(T a) { return -a; }
