@@ -79,10 +79,10 @@ def run_case(case: Case, own: Library, peers: list[Library]) -> dict[str, Any]:
     for peer in peers:
         if measured := measure(case, peer, hosts):
             times[peer.name] = measured[0]
-            # Some peers add float32 in plain sequence, so their long sums are far from exact.
-            if "sum of" not in case.name or peer.name == "PyTorch":
-                for actual, expected in zip(ours, measured[1], strict=True):
-                    np.testing.assert_allclose(actual, expected, 2e-3, 1e-4, err_msg=case.name)
+            # NumPy adds along any axis but the last in plain sequence, so its long sums drift.
+            tolerance = 0.05 if peer.name == "NumPy" and "axis 0" in case.name else 2e-3
+            for actual, expected in zip(ours, measured[1], strict=True):
+                np.testing.assert_allclose(actual, expected, tolerance, 1e-4, err_msg=case.name)
     rivals = ["native"] if case.settings else [peer.name for peer in peers if peer.is_eager_peer]
     ratio = min(times[name] for name in rivals) / seconds
     return {"group": case.group, "name": case.name, "seconds": times, "ratio": ratio}

@@ -1,4 +1,6 @@
 import os
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -44,3 +46,12 @@ def xpu(xpu_device):
 def allow_fallback(forbid_fallback):
     with xk.config(fallback="allow"):
         yield
+
+
+@pytest.fixture(scope="session")
+def layer(tmp_path_factory):
+    """The environment that puts tests/opencl_layer.c between a child process and its drivers."""
+    library = tmp_path_factory.mktemp("layer") / "layer.so"
+    source = Path(__file__).with_name("opencl_layer.c")
+    subprocess.run(["cc", "-std=c11", "-shared", "-fPIC", "-o", library, source], check=True)
+    return {"OPENCL_LAYERS": library}

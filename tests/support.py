@@ -97,3 +97,7 @@ def run_python(code, *args, check=True, **environment):
     )
     assert not check or result.returncode == 0, result.stdout + result.stderr
     return result
+
+
+def device_without_fp64():
+    return next(device for device in xk.devices() if not device.has_fp64)

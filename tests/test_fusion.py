@@ -72,13 +72,30 @@ def test_assignments_fuse_with_their_right_side(xpu):
     assert growth["launches"] == 3
 
 
-def test_a_stencil_onto_itself_takes_a_temporary_and_no_more(xpu):
-    a, x = stored("float32", 50)
+@pytest.mark.parametrize("size", [50, 50_001])
+def test_a_stencil_onto_itself_is_one_launch(xpu, size):
+    a, x = stored("float32", size)
     with counting(xpu) as growth:
         for u in (a, x):
             u[1:-1] = u[1:-1] + 0.25 * (u[2:] - 2 * u[1:-1] + u[:-2])
+            u[1:-1] += 0.25 * (u[2:] - 2 * u[1:-1] + u[:-2])
     assert growth["launches"] == 2
     assert_same_bits(x, a)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("shape", [(9, 8, 7), (40, 30, 50)])
+def test_stencils_in_three_dimensions(xpu, shape, order):
+    a = random_values(np.int32, shape).copy(order)
+    x = xk.asarray(a)
+    before = x * 2
+    expected = a * 2
+    for u in (a, x):
+        u[1:-1, 1:, :-2] = u[2:, :-1, 2:] - u[:-2, 1:, 1:-1]
+        u[:, :, 1:] = u[:, :, :-1]
+        u[1:3, 1:3] = u[2:4, 2:4] + 1
+    assert_equal(x, a)
+    assert_equal(before, expected)
 
 
 def test_an_assigned_expression_keeps_its_value(xpu):

@@ -5,35 +5,21 @@ import types as _types
 import typing as _typing
 
 import numpy as _np
-from numpy import e, inf, nan, newaxis, pi
 
 from . import _core, _dispatch, _methods
-from ._composite import clip, frexp, round, std, var
-from ._core import *  # noqa: F403
-from ._creation import arange, array, empty_like, eye, full_like, linspace, ones_like, zeros_like
-from ._fallback import FallbackError, FallbackWarning
-from ._manipulation import (
-    broadcast_arrays,
-    broadcast_to,
-    expand_dims,
-    flip,
-    imag,
-    matrix_transpose,
-    moveaxis,
-    permute_dims,
-    ravel,
-    real,
-    reshape,
-    squeeze,
-    swapaxes,
-)
-from ._settings import config, get_config, set_config
+from ._composite import *
+from ._core import *
+from ._creation import *
+from ._fallback import *
+from ._manipulation import *
+from ._settings import *
 
 __version__ = "0.1.0"
 
-around, transpose = round, permute_dims
-amin, amax = _core.min, _core.max
-true_divide, mod, bitwise_not = _core.divide, _core.remainder, _core.invert
+e, inf, nan, newaxis, pi = _np.e, _np.inf, _np.nan, _np.newaxis, _np.pi
+
+amin, amax, around, transpose = min, max, round, permute_dims
+true_divide, mod, bitwise_not = divide, remainder, invert
 
 bool = bool_ = _np.dtype("bool")
 int8, int16, int32, int64 = map(_np.dtype, ("int8", "int16", "int32", "int64"))

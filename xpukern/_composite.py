@@ -16,6 +16,8 @@ from ._core import Array, _common_device, _frexp, asarray, maximum, minimum, pos
 from ._fallback import fall_back
 from ._manipulation import as_array
 
+__all__ = ["clip", "frexp", "round", "std", "var"]
+
 _Axes = int | Sequence[int] | None
 
 

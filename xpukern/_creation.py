@@ -12,6 +12,17 @@ from numpy.typing import DTypeLike
 
 from ._core import Array, Device, _counter, asarray, empty, floor, full, ones, where, zeros
 
+__all__ = [
+    "arange",
+    "array",
+    "empty_like",
+    "eye",
+    "full_like",
+    "linspace",
+    "ones_like",
+    "zeros_like",
+]
+
 _DeviceLike = Device | str | None
 _Order = Literal["C", "F", "A", "K"]
 
@@ -54,7 +65,7 @@ def arange(
     if dtype is None:
         dtype = np.result_type(np.int64, *map(np.asarray, (start, stop, step)))
     if device.type == "cpu":
-        return asarray(np.arange(start, stop, step, dtype), device=device)
+        return asarray(np.arange(start, stop, step, dtype=dtype), device=device)
     start, stop, step = (np.asarray(value).item() for value in (start, stop, step))
     quotient = (stop - start) / step
     if not math.isfinite(quotient):
@@ -69,7 +80,7 @@ def arange(
     # NumPy continues from the first two elements as they were rounded.
     first, second = np.split(head.astype(np.float32) if _is_half(head.dtype) else head, 2)
     delta = second - first
-    values = _counter(length, 1, 0, first.dtype, device) * delta[0] + first[0]
+    values: Array = _counter(length, 1, 0, first.dtype, device) * delta[0] + first[0]
     if first + delta != second:
         values = where(_counter(length, 1, -1, np.bool_, device), values, second[0])
     return values.astype(dtype, copy=False)

@@ -14,6 +14,8 @@ from ._core import Array, Device, _common_device, _count_fallback
 from ._mirror import Mirror
 from ._settings import get_config
 
+__all__ = ["FallbackError", "FallbackWarning"]
+
 
 class FallbackWarning(UserWarning):
     """An operation had no kernel, so NumPy computed it on the host."""
@@ -78,7 +80,8 @@ def _levels_to_user() -> int:
 
 
 def _announce(name: str, device: Device) -> None:
-    policy = get_config()["fallback"]
+    settings = get_config()
+    policy = settings["fallback"]
     if policy == "error":
         raise FallbackError(
             f"{name} has no kernel for {device}, and the setting is fallback='error'"
@@ -87,6 +90,8 @@ def _announce(name: str, device: Device) -> None:
         message = f"{name} has no kernel for {device}, so NumPy computes it on the host"
         warnings.warn(message, FallbackWarning, stacklevel=_levels_to_user())
         _warned.add(name)
+    if settings["trace"]:
+        print(f"xpukern: {device} fallback {name}", file=sys.stderr)
     _count_fallback(device)
 
 

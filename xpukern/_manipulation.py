@@ -11,6 +11,22 @@ from numpy.typing import DTypeLike
 
 from ._core import Array, _common_device, _strided, asarray, zeros
 
+__all__ = [
+    "broadcast_arrays",
+    "broadcast_to",
+    "expand_dims",
+    "flip",
+    "imag",
+    "matrix_transpose",
+    "moveaxis",
+    "permute_dims",
+    "ravel",
+    "real",
+    "reshape",
+    "squeeze",
+    "swapaxes",
+]
+
 _Axes = int | Sequence[int]
 _Order = Literal["C", "F", "A", "K"]
 

@@ -9,6 +9,8 @@ from typing import Any
 
 from ._core import Device, _block_settings, _process_settings
 
+__all__ = ["config", "get_config", "set_config"]
+
 _TRUTH = {"1": True, "true": True, "on": True, "yes": True}
 _TRUTH |= {"0": False, "false": False, "off": False, "no": False}
 

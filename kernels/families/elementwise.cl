@@ -1,4 +1,45 @@
-// One work-item evaluates an expression for LANES elements and stores the results.
+// Evaluates an expression for packs of LANES elements and stores the results. With FRAME_AXES,
+// that happens only inside a box, and the rest is copied from FRAME; see src/ops/frame.h.
+
+#define PACKS_PER_ITEM args->parameters[0]
+#define BOX_LENGTH(axis) args->parameters[1 + (axis)]
+#define LAST (GUARDS + STREAMS - 1)
+
+INLINE bool is_in_box(const Arguments *args, Cursor cursor) {
+    bool inside = true;
+#if FRAME_AXES
+    UNROLLED
+    for (int i = 0; i < FRAME_AXES; i++)
+        inside &= (Index)cursor.at[LAST - 1 - FRAME_AXES + i] < (Index)BOX_LENGTH(i);
+#endif
+    return inside;
+}
+
+INLINE void process_element(BUFFERS, const Arguments *args, Cursor cursor) {
+    if (is_in_box(args, cursor))
+        evaluate_one(BUFFER_NAMES, args, cursor);
+#if FRAME_AXES
+    else
+        OUTPUT[cursor.at[LAST]] = FRAME[cursor.at[LAST]];
+#endif
+}
+
+INLINE void process_pack(BUFFERS, const Arguments *args, Cursor cursor) {
+#if LANES == 1
+    process_element(BUFFER_NAMES, args, cursor);
+#else
+    if (overhang(args, cursor) <= 0 && is_in_box(args, cursor) &&
+        is_in_box(args, advance(cursor, &args->lane, LANES - 1))) {
+        evaluate_lanes(BUFFER_NAMES, args, cursor);
+        return;
+    }
+    ROLLED
+    for (int lane = 0; lane < LANES && cursor.at[0] < args->limits[0]; lane++) {
+        process_element(BUFFER_NAMES, args, cursor);
+        cursor = advance(cursor, &args->lane, 1);
+    }
+#endif
+}
 
 __kernel void run(BUFFERS, Arguments arguments) {
     const Arguments copy = arguments, *args = &copy;
@@ -10,15 +51,14 @@ __kernel void run(BUFFERS, Arguments arguments) {
     if (cursor.at[0] >= args->limits[0] || cursor.at[1] >= args->limits[1])
         return;
 #endif
-#if LANES == 1
-    evaluate_one(BUFFER_NAMES, args, cursor);
-#else
-    if (overhang(args, cursor) <= 0) {
-        evaluate_lanes(BUFFER_NAMES, args, cursor);
-        return;
+#if SIMD
+    ROLLED
+    for (Offset left = min(args->limits[0] - cursor.at[0], PACKS_PER_ITEM * LANES); left > 0;
+         left -= LANES) {
+        process_pack(BUFFER_NAMES, args, cursor);
+        cursor = advance(cursor, &args->lane, LANES);
     }
-#pragma unroll 1
-    for (; cursor.at[0] < args->limits[0]; cursor = advance(cursor, &args->lane, 1))
-        evaluate_one(BUFFER_NAMES, args, cursor);
+#else
+    process_pack(BUFFER_NAMES, args, cursor);
 #endif
 }

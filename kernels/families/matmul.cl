@@ -12,7 +12,6 @@
 
 // A GPU keeps arrays in registers only if every loop over them unrolls. On a CPU that matters in
 // the inner loop alone, and emulated arithmetic is too long to repeat anywhere.
-#define ROLLED _Pragma("unroll 1")
 #if EMULATED
 #define INNER ROLLED
 #else

@@ -16,7 +16,7 @@ INLINE void accumulate(BUFFERS, const Arguments *args, Cursor cursor, Total *tot
 #if LANES > 1 && !LANES_ARE_OUTPUTS
     if (overhang(args, cursor) > 0) {
         Total tail = IDENTITY;
-#pragma unroll 1
+        ROLLED
         for (; cursor.at[0] < args->limits[0]; cursor = advance(cursor, &args->lane, 1)) {
             evaluate_one(BUFFER_NAMES, args, cursor, values);
             tail = COMBINE(tail, values[0]);

@@ -72,6 +72,18 @@ static f16 f16_from_f32(f32 a) {
     return bits;
 }
 
+#define PASTED(name, lanes, suffix) name##lanes##suffix
+
+#define FOR_LANES(name, lanes, suffix) PASTED(name, lanes, suffix)
+
+static f32v f32v_from_f16v(f16v a) { return FOR_LANES(vload_half, LANES, )(0, (const half *)&a); }
+
+static f16v f16v_from_f32v(f32v a) {
+    f16v bits;
+    FOR_LANES(vstore_half, LANES, _rte)(a, 0, (half *)&bits);
+    return bits;
+}
+
 static f32 f32_from_bf16(bf16 a) { return as_float((uint)a << 16); }
 
 static bf16 bf16_from_f32(f32 a) {

@@ -122,6 +122,12 @@ void xk_storage_free(XkStorage *storage) {
     free_if_unused(value);
 }
 
+void xk_storage_swap(XkStorage *a, XkStorage *b) {
+    XkValue *value = a->value;
+    a->value = b->value;
+    b->value = value;
+}
+
 void xk_value_resolve(XkValue *value, XkBuffer *buffer) {
     XkNode *node = value->node;
     leave_graph(value);

@@ -26,7 +26,7 @@ typedef struct {
     XkDtype dtype, converted; // As it is read, and as the operation takes it.
     XkScalar scalar;
     int64_t offset, *strides; // Over the node's shape.
-    XkValue *source, *reader;
+    XkValue *source, *reader; // The source is NULL unless the operand is an array.
     XkLink among_readers;
 } XkOperand;
 
@@ -84,6 +84,7 @@ XkStorage *xk_storage_new(XkDevice *device, int64_t bytes, XkNode *node, XkBuffe
 // Gives `view`, whose dtype and packed layout are set, a storage with arbitrary contents.
 bool xk_view_allocate(XkDevice *device, XkView *view);
 void xk_storage_free(XkStorage *storage);
+void xk_storage_swap(XkStorage *a, XkStorage *b);
 
 // Gives a pending value its result, which frees what only its node kept alive.
 void xk_value_resolve(XkValue *value, XkBuffer *buffer);

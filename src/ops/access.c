@@ -1,9 +1,11 @@
 #include "ops/access.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "ops/elementwise.h"
 #include "ops/evaluate.h"
+#include "ops/frame.h"
 #include "runtime/transfer.h"
 
 static bool same_elements(const XkLayout *a, const XkLayout *b) {
@@ -14,7 +16,7 @@ static bool same_elements(const XkLayout *a, const XkLayout *b) {
 // The array that `operation` copies without converting it, or NULL.
 static const XkInput *plain_source(const XkOperation *operation) {
     const XkInput *input = &operation->inputs[0];
-    bool plain = operation->op == XK_OP_COPY && input->kind == XK_OPERAND_ARRAY &&
+    bool plain = operation->op == XK_OP_COPY && input->storage && input->layout &&
                  input->dtype == input->converted;
     return plain ? input : NULL;
 }
@@ -32,9 +34,7 @@ static bool replace_whole(const XkCall *call, const XkView *target, const XkOper
     xk_layout_copy(&result.layout, &target->layout);
     if (!xk_defer(call, operation, &result))
         return false;
-    XkValue *old = target->storage->value;
-    target->storage->value = result.storage->value;
-    result.storage->value = old;
+    xk_storage_swap(target->storage, result.storage);
     xk_storage_free(result.storage);
     return call->fusion || xk_compute(target->storage->value);
 }
@@ -46,21 +46,15 @@ static bool defer_like(const XkCall *call, const XkOperation *operation, const X
     return xk_defer(call, operation, result);
 }
 
-// The pending value that `operation` copies whole into the target, or NULL.
-static XkValue *pending_source(const XkView *target, const XkOperation *operation) {
+// Whether `operation` copies all of a pending value, as it lies, into the target.
+static bool copies_pending_value(const XkView *target, const XkOperation *operation) {
     const XkInput *source = plain_source(operation);
-    XkValue *value = source ? source->storage->value : NULL;
-    const XkNode *node = value ? value->node : NULL;
-    if (!node || node->dtype != target->dtype || node->inlined >= XK_MAX_INLININGS ||
-        node->ndim != target->layout.ndim || source->layout->offset != 0 ||
-        !xk_same_shape(source->layout, &target->layout))
-        return NULL;
-    for (int i = 0; i < node->ndim; i++) {
-        if (node->shape[i] != target->layout.shape[i])
-            return NULL;
-    }
-    return xk_same_strides(node->ndim, node->shape, node->strides, source->layout->strides) ? value
-                                                                                            : NULL;
+    const XkNode *node = source ? source->storage->value->node : NULL;
+    return node && node->dtype == target->dtype && node->inlined < XK_MAX_INLININGS &&
+           source->layout->offset == 0 && xk_same_shape(source->layout, &target->layout) &&
+           node->ndim == target->layout.ndim &&
+           memcmp(node->shape, target->layout.shape, node->ndim * sizeof(int64_t)) == 0 &&
+           xk_same_strides(node->ndim, node->shape, node->strides, source->layout->strides);
 }
 
 typedef enum { APART, READS_SAFELY, CLASHES } Overlap;
@@ -87,62 +81,82 @@ static Overlap find_overlap(const XkProgram *program, const XkView *target) {
 }
 
 static bool run_into(XkProgram *program, const XkView *target) {
-    xk_add_output(program, target->dtype, program->visits[program->roots[0]].step,
-                  target->layout.offset, target->layout.strides)
+    xk_add_output(program, target->dtype, xk_root_step(program), target->layout.offset,
+                  target->layout.strides)
         ->buffer = target->storage->value->buffer;
-    if (!xk_run_elementwise(program))
-        return false;
-    xk_note_inlined(program);
-    return true;
+    return xk_run_elementwise(program);
 }
 
-// Runs the pending `source` straight into the target. If its inputs overlap the target out of
-// step, computes it instead and leaves `*written` false.
-static bool write_fused(const XkCall *call, const XkView *target, const XkView *source,
-                        bool *written) {
-    XkProgram program;
-    XkValue *value = source->storage->value;
-    if (!xk_fuse(&program, value))
-        return false;
-    Overlap overlap = find_overlap(&program, target);
-    if (overlap == CLASHES)
-        return xk_compute(value);
-    *written = true;
-    if (overlap == APART)
-        return run_into(&program, target);
-    // The write changes what the source was computed from, but leaves its result in the target.
+// The write changes what the source is computed from, but leaves its result in the target.
+static bool run_over_inputs(const XkCall *call, XkProgram *program, const XkView *target,
+                            const XkView *source) {
     XkOperation read_back = xk_copy_of(xk_array_input(target, target->dtype));
     XkNode *node = xk_make_node(call, &read_back, &source->layout);
-    if (!node || !run_into(&program, target)) {
+    if (!node || !run_into(program, target)) {
         free(node);
         return false;
     }
-    xk_value_replace_node(value, node);
+    xk_value_replace_node(source->storage->value, node);
     return true;
 }
 
-static bool write_part(const XkCall *call, const XkView *target, const XkOperation *operation) {
-    XkValue *value = target->storage->value;
-    if (!xk_compute(value) || !xk_compute_readers(value, pending_source(target, operation)))
+// Computes the held values that read `value` other than through `source`. With `stop_at_large`,
+// leaves one in `*large` instead if it costs about as much as a copy of `value`.
+static bool compute_readers(XkValue *value, const XkValue *source, bool stop_at_large,
+                            XkValue **large) {
+    while ((*large = xk_find_held_reader(value, source))) {
+        if (stop_at_large && 2 * (*large)->bytes >= value->bytes)
+            return true;
+        if (!xk_compute(*large))
+            return false;
+    }
+    return true;
+}
+
+static bool write_part(const XkCall *call, const XkView *target, const XkOperation *operation);
+
+// `source` is all of a value with the target's shape and dtype. `frame` may be NULL.
+static bool write_value(const XkCall *call, const XkView *target, const XkView *source,
+                        const XkFrame *frame) {
+    XkValue *value = source->storage->value, *other_reader = NULL;
+    if (!compute_readers(target->storage->value, value, frame, &other_reader))
         return false;
-    XkView source, temporary = {0};
-    bool written = false, ok = true;
-    if (pending_source(target, operation)) {
+    XkOperation copy = xk_copy_of(xk_array_input(source, source->dtype));
+    if (!value->node)
+        return write_part(call, target, &copy);
+    XkProgram program;
+    if (!xk_fuse(&program, value))
+        return false;
+    Overlap overlap = find_overlap(&program, target);
+    if (frame && (other_reader || overlap == CLASHES)) {
+        if (!xk_frame_fits(&program, frame))
+            return write_value(call, target, source, NULL);
+        xk_note_inlined(&program);
+        return xk_write_framed(&program, target, frame);
+    }
+    if (overlap == CLASHES)
+        return xk_compute(value) && write_part(call, target, &copy);
+    xk_note_inlined(&program);
+    return overlap == APART ? run_into(&program, target)
+                            : run_over_inputs(call, &program, target, source);
+}
+
+static bool write_part(const XkCall *call, const XkView *target, const XkOperation *operation) {
+    if (!xk_compute(target->storage->value))
+        return false;
+    XkView source;
+    bool borrowed = copies_pending_value(target, operation);
+    if (borrowed) {
         source.storage = operation->inputs[0].storage;
         source.dtype = target->dtype;
         xk_layout_copy(&source.layout, operation->inputs[0].layout);
-    } else {
-        // Computing the other readers may have disqualified the source that was spared.
-        ok = xk_compute_readers(value, NULL) &&
-             defer_like(call, operation, &target->layout, &temporary);
-        source = temporary;
+    } else if (!defer_like(call, operation, &target->layout, &source)) {
+        return false;
     }
-    ok = ok && write_fused(call, target, &source, &written);
-    if (ok && !written) {
-        XkOperation copy = xk_copy_of(xk_array_input(&source, source.dtype));
-        ok = write_part(call, target, &copy);
-    }
-    xk_storage_free(temporary.storage);
+    XkFrame frame;
+    bool ok = write_value(call, target, &source, xk_find_frame(target, &frame) ? &frame : NULL);
+    if (!borrowed)
+        xk_storage_free(source.storage);
     return ok;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     Form forms[XK_MAX_STEPS];
 } Writer;
 
-static const char *tag(int dtype) { return xk_dtypes[dtype].tag; }
+static const char *tag(XkDtype dtype) { return xk_dtypes[dtype].tag; }
 static bool is_complex(int dtype) { return xk_dtype_in(dtype, XK_SET_COMPLEX); }
 
 static int operand_count(const XkStep *step) {
@@ -33,9 +33,15 @@ bool xk_step_has_vector_form(const XkStep *step, const XkStep *steps, unsigned c
     bool is_cast = step->op == XK_STEP_CAST;
     uint8_t *answer = &known[conditions][is_cast ? XK_OP_COUNT + step->dtype : step->op][from];
     if (!*answer) {
-        *answer =
-            1 + (is_cast ? xk_library_has(conditions, "%sv_from_%sv", tag(step->dtype), tag(from))
-                         : xk_library_has(conditions, "%sv_%s", tag(from), xk_ops[step->op].name));
+        bool widens = xk_dtype_in(from, XK_SET_HALF);
+        bool has = is_cast
+                       ? xk_library_has(conditions, "%sv_from_%sv", tag(step->dtype), tag(from))
+                       : xk_library_has(conditions, "%sv_%s", tag(xk_compute_dtype(from)),
+                                        xk_ops[step->op].name) &&
+                             (!widens || (xk_library_has(conditions, "f32v_from_%sv", tag(from)) &&
+                                          !xk_library_has(conditions, "%s_%s", tag(from),
+                                                          xk_ops[step->op].name)));
+        *answer = 1 + has;
     }
     return *answer == 2;
 }
@@ -121,18 +127,18 @@ static void write_operand(const Writer *writer, int index, int lane, bool vector
 // An operation that the library lacks for a half type goes through float32.
 static void write_operation(const Writer *writer, const XkStep *step, int lane, bool vector) {
     XkText *text = writer->text;
-    const char *name = xk_ops[step->op].name;
+    const char *name = xk_ops[step->op].name, *suffix = vector ? "v" : "";
     XkDtype dtype = writer->spec->steps[step->operands[0]].dtype;
     bool widen = !xk_library_has(writer->conditions, "%s_%s", tag(dtype), name);
     bool narrow = widen && xk_dtype_in(step->dtype, XK_SET_HALF);
     if (narrow)
-        xk_print(text, "%s_from_f32(", tag(step->dtype));
-    xk_print(text, "%s%s_%s(", tag(widen ? XK_F32 : dtype), vector ? "v" : "", name);
+        xk_print(text, "%s%s_from_f32%s(", tag(step->dtype), suffix, suffix);
+    xk_print(text, "%s%s_%s(", tag(widen ? XK_F32 : dtype), suffix, name);
     for (int i = 0; i < operand_count(step); i++) {
         XkDtype given = writer->spec->steps[step->operands[i]].dtype;
         xk_print(text, "%s", i ? ", " : "");
         if (widen && xk_dtype_in(given, XK_SET_HALF))
-            xk_print(text, "f32_from_%s", tag(given));
+            xk_print(text, "f32%s_from_%s%s", suffix, tag(given), suffix);
         xk_print(text, "(");
         write_operand(writer, step->operands[i], lane, vector);
         xk_print(text, ")");
@@ -243,7 +249,7 @@ static void write_reducer(const Writer *writer, int group_size) {
     int last = spec->traversal.stream_count - 1;
     const char *total = tag(spec->steps[spec->streams[last].step].dtype);
     XkText *text = writer->text;
-    xk_print(text, "typedef %s Total;\n#define OUTPUT stream%d\n", total, last);
+    xk_print(text, "typedef %s Total;\n", total);
     xk_print(text, "#define IDENTITY %s_%s()\n", total, identities[spec->reducer]);
     xk_print(text, "#define COMBINE %s_%s\n", total, xk_ops[spec->reducer].name);
     xk_print(text, "#define FINISH(total) %s_from_%s(", tag(spec->streams[last].dtype), total);
@@ -282,10 +288,13 @@ static void generate(const XkDevice *device, const void *key, XkText *source, Xk
     xk_write_traversal(&body, &spec->traversal);
     write_buffer_list(&writer, "BUFFERS", true);
     write_buffer_list(&writer, "BUFFER_NAMES", false);
+    xk_print(&body, "#define SIMD %d\n#define OUTPUT stream%d\n", tuning->simd,
+             spec->traversal.stream_count - 1);
     if (spec->family == XK_REDUCE)
         write_reducer(&writer, tuning->group_size);
     else
-        xk_print(&body, "#define TILED %d\n", spec->tiled);
+        xk_print(&body, "#define TILED %d\n#define FRAME_AXES %d\n#define FRAME stream%d\n",
+                 spec->tiled, spec->frame_axes, spec->traversal.stream_count - 2);
     write_evaluation(&writer, "evaluate_one", 1);
     if (spec->traversal.lanes > 1)
         write_evaluation(&writer, "evaluate_lanes", spec->traversal.lanes);

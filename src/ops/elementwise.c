@@ -4,6 +4,10 @@
 #include "ops/lanes.h"
 #include "ops/tuning.h"
 
+// The kernel's parameters.
+enum { PACKS_PER_ITEM, BOX_LENGTHS };
+// Elements in the run of one work-item on a CPU.
+enum { RUN = 256, TILED_RUN = 64, MIN_RUN = 8 };
 enum { MIN_TILED_SIZE = 1 << 14, MIN_TILED_LENGTH = 16, COST_PER_STREAM = 8 };
 
 // The digit along which some stream is closer-knit than along the first, or 0.
@@ -24,12 +28,10 @@ static int transposed_digit(const XkTraversal *traversal) {
 
 // Visits the first digit and `second` in blocks, so that each stream uses whole cache lines
 // whichever of the two it runs along. That needs no local memory.
-static void visit_in_tiles(XkProgram *program, XkTraversal *traversal, int second, int lanes) {
+static void visit_in_tiles(XkProgram *program, XkTraversal *traversal, int second, int64_t width) {
     const XkTuning *tuning = xk_tuning(program->device);
     XkDigits *digits = &traversal->items;
-    XkAxis *axes = digits->axes;
-    xk_pack_lanes(program, traversal, &axes[0], lanes);
-    XkAxis rows = axes[second];
+    XkAxis *axes = digits->axes, rows = axes[second];
     xk_guard_axis(traversal, &rows, 1);
     for (int i = second; i > 1; i--)
         axes[i] = axes[i - 1];
@@ -37,11 +39,19 @@ static void visit_in_tiles(XkProgram *program, XkTraversal *traversal, int secon
         axes[i + 2] = axes[i];
     digits->count += 2;
     axes[1] = rows;
-    int64_t tile_rows = xk_min(rows.length, tuning->tile_rows);
-    int64_t tile_packs = xk_floor_pow2(tuning->tile_packs * tuning->tile_rows / tile_rows);
-    xk_split_axis(traversal, &axes[0], xk_min(tile_packs, axes[0].length), &axes[2]);
-    xk_split_axis(traversal, &axes[1], tile_rows, &axes[3]);
+    xk_split_axis(traversal, &axes[0], xk_min(width, axes[0].length), &axes[2]);
+    xk_split_axis(traversal, &axes[1], xk_min(rows.length, tuning->tile_rows), &axes[3]);
     program->spec.tiled = true;
+}
+
+// Where a GPU cannot store a pack at once, neighbouring work-items should take neighbours: lanes
+// and the first digit swap their roles within a tile.
+static void interleave_lanes(XkTraversal *traversal) {
+    XkAxis *first = &traversal->items.axes[0], single = traversal->lane;
+    int64_t lanes = single.length;
+    xk_split_axis(traversal, &single, first->length, &traversal->lane);
+    traversal->lane.length = lanes;
+    *first = single;
 }
 
 static XkAxis *longest_axis(XkDigits *digits) {
@@ -53,6 +63,41 @@ static XkAxis *longest_axis(XkDigits *digits) {
     return longest;
 }
 
+// A work-item loops over a run of packs, which spreads the cost of finding its start.
+static void plan_for_simd(XkProgram *program, XkTraversal *traversal, int second, int lanes) {
+    XkAxis *axis = &traversal->items.axes[0];
+    if (axis->length < MIN_RUN && !second)
+        axis = longest_axis(&traversal->items);
+    lanes = xk_simd_lanes(program, traversal, axis, lanes);
+    xk_pack_lanes(program, traversal, axis, lanes);
+    XkAxis packs = *axis;
+    int64_t run = second ? TILED_RUN / lanes
+                         : xk_ceil_div(packs.length, xk_ceil_div(packs.length * lanes, RUN));
+    xk_split_axis(traversal, &packs, run, axis);
+    traversal->parameters[PACKS_PER_ITEM] = run;
+    if (second)
+        visit_in_tiles(program, traversal, second, 1);
+}
+
+static void plan_for_gpu(XkProgram *program, XkTraversal *traversal, int second, int lanes) {
+    const XkTuning *tuning = xk_tuning(program->device);
+    XkAxis *axes = traversal->items.axes;
+    if (second) {
+        int64_t rows = xk_min(axes[second].length, tuning->tile_rows);
+        xk_pack_lanes(program, traversal, &axes[0], lanes);
+        visit_in_tiles(program, traversal, second,
+                       xk_floor_pow2(tuning->tile_packs * tuning->tile_rows / rows));
+        XkStreamSpec *streams = program->spec.streams;
+        if (streams[program->stream_count - 1].access == XK_STRIDED) {
+            for (int i = 0; i < program->stream_count; i++)
+                streams[i].access = streams[i].access == XK_SAME ? XK_SAME : XK_STRIDED;
+            interleave_lanes(traversal);
+        }
+    } else if (lanes > 1 && !xk_place_lanes(program, traversal, &axes[0], lanes)) {
+        xk_spread_lanes(program, traversal, longest_axis(&traversal->items), lanes);
+    }
+}
+
 static void plan(XkProgram *program, XkTraversal *traversal) {
     int order[XK_MAX_DIMS];
     const int64_t *first_output =
@@ -60,16 +105,15 @@ static void plan(XkProgram *program, XkTraversal *traversal) {
     xk_memory_order(program->ndim, program->shape, &first_output, 1, order);
     xk_traverse_program(program, traversal);
     xk_add_digits(traversal, &traversal->items, program->ndim, program->shape, order, UINT32_MAX);
+    traversal->parameters[PACKS_PER_ITEM] = 1;
+    for (int i = 0; i < program->spec.frame_axes; i++)
+        traversal->parameters[BOX_LENGTHS + i] = program->box_lengths[i];
 
-    XkAxis *fastest = &traversal->items.axes[0];
-    int lanes = xk_lane_count(program);
-    bool may_tile = program->size >= MIN_TILED_SIZE && fastest->length >= MIN_TILED_LENGTH;
+    bool may_tile =
+        program->size >= MIN_TILED_SIZE && traversal->items.axes[0].length >= MIN_TILED_LENGTH;
     int second = may_tile ? transposed_digit(traversal) : 0;
-    if (second)
-        visit_in_tiles(program, traversal, second, lanes);
-    else if (lanes > 1 && !xk_place_lanes(program, traversal, fastest, lanes) &&
-             !xk_tuning(program->device)->simd)
-        xk_spread_lanes(program, traversal, longest_axis(&traversal->items), lanes);
+    (xk_tuning(program->device)->simd ? plan_for_simd : plan_for_gpu)(program, traversal, second,
+                                                                      xk_lane_count(program));
 }
 
 bool xk_run_elementwise(XkProgram *program) {
@@ -81,7 +125,7 @@ bool xk_run_elementwise(XkProgram *program) {
         return false;
     XkLaunch launch = {
         .group_size = xk_fit_group_size(kernel, xk_tuning(program->device)->group_size),
-        .item_cost = traversal.lane.length *
+        .item_cost = traversal.parameters[PACKS_PER_ITEM] * traversal.lane.length *
                      (program->cost + (int64_t)program->stream_count * COST_PER_STREAM)};
     launch.group_count = xk_ceil_div(xk_digits_size(&traversal.items), launch.group_size);
     return xk_launch_traversal(program->device, kernel, &traversal, &program->spec.traversal,

@@ -29,7 +29,7 @@ static void add_output(XkProgram *program, Outputs *outputs, const XkVisit *visi
 
 // Storing all that others still need means that no part of this kernel is ever computed again.
 static void add_shared_outputs(XkProgram *program, Outputs *outputs) {
-    for (int i = program->visit_count - 1; i >= 0 && xk_has_room_for_stream(program); i--) {
+    for (int i = program->visit_count - 1; i >= 0 && xk_has_room_for_streams(program, 1); i--) {
         const XkVisit *visit = &program->visits[i];
         const XkValue *value = visit->value;
         if (value->node && !xk_is_fill(value->node) &&
@@ -167,14 +167,6 @@ bool xk_compute_all(XkDevice *device) {
         for (int i = 0; i < MAX_ROOTS && link != pending; i++, link = link->next)
             offer_root(roots, &root_count, XK_CONTAINER(link, XkValue, in_graph));
         if (!advance(roots, root_count))
-            return false;
-    }
-    return true;
-}
-
-bool xk_compute_readers(XkValue *value, const XkValue *spared) {
-    for (XkValue *reader; (reader = xk_find_held_reader(value, spared));) {
-        if (!xk_compute(reader))
             return false;
     }
     return true;

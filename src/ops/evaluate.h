@@ -12,7 +12,5 @@ bool xk_compute(XkValue *value);
 // Neighbours of one shape share a kernel, and so their common work.
 bool xk_compute_many(XkValue *const *values, int64_t count);
 bool xk_compute_all(XkDevice *device);
-// Computes each held value that depends on `value`, other than through `spared`.
-bool xk_compute_readers(XkValue *value, const XkValue *spared);
 
 #endif

@@ -50,7 +50,7 @@ static void estimate_size(XkGraph *graph, XkNode *node) {
     graph->clock += node->weight;
     for (int i = 0; i < node->operand_count; i++) {
         const XkOperand *operand = &node->operands[i];
-        const XkNode *inner = operand->kind == XK_OPERAND_ARRAY ? operand->source->node : NULL;
+        const XkNode *inner = operand->source ? operand->source->node : NULL;
         if (inner) {
             node->cost += inner->cost;
             node->weight += inner->weight;

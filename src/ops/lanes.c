@@ -11,6 +11,8 @@ enum {
     // Lanes repeat code. Past this many instructions, computing hides the memory's latency anyway.
     MAX_REPEATED_COST = 640,
     MAX_SPREAD_LANES = 8,
+    // Gathering a vector is slower than a scalar loop, unless there is much to compute with it.
+    MIN_COST_TO_GATHER = 16,
     // A row must have this many packs for its ragged end not to matter.
     MIN_RAGGED_PACKS = 8,
 };
@@ -49,7 +51,7 @@ int xk_lane_count(const XkProgram *program) {
     const XkTuning *tuning = xk_tuning(program->device);
     int64_t lanes = MAX_VECTOR_WIDTH;
     for (int i = 0; i < program->stream_count; i++) {
-        XkDtype dtype = program->streams[i].dtype;
+        XkDtype dtype = spec->streams[i].is_counter ? XK_B8 : program->streams[i].dtype;
         bool is_total = spec->family == XK_REDUCE && i == program->stream_count - 1;
         // Totals stay in registers, so twice the bytes do no harm.
         lanes = xk_min(lanes, tuning->pack_bytes * (is_total ? 2 : 1) / xk_itemsize(dtype));
@@ -118,18 +120,26 @@ void xk_spread_lanes(XkProgram *program, XkTraversal *traversal, XkAxis *axis, i
 }
 
 bool xk_place_lanes(XkProgram *program, XkTraversal *traversal, XkAxis *axis, int lanes) {
-    bool simd = xk_tuning(program->device)->simd;
-    for (int packed = lanes; packed > 1 && packed >= lanes / 4; packed /= 2) {
-        bool long_enough = axis->length % packed == 0 ||
-                           axis->length >= (int64_t)packed * (simd ? 2 : MIN_RAGGED_PACKS);
-        if (long_enough && (simd || xk_all_streams_pack(program, traversal, axis, packed))) {
-            xk_pack_lanes(program, traversal, axis, packed);
-            return true;
-        }
-        if (!simd)
-            break;
+    if (xk_tuning(program->device)->simd) {
+        lanes = xk_simd_lanes(program, traversal, axis, lanes);
+        if (lanes > 1)
+            xk_pack_lanes(program, traversal, axis, lanes);
+    } else if (lanes > 1) {
+        bool long_enough =
+            axis->length % lanes == 0 || axis->length >= (int64_t)lanes * MIN_RAGGED_PACKS;
+        if (long_enough && xk_all_streams_pack(program, traversal, axis, lanes))
+            xk_pack_lanes(program, traversal, axis, lanes);
+        else
+            xk_spread_lanes(program, traversal, axis, lanes);
     }
-    if (!simd && lanes > 1)
-        xk_spread_lanes(program, traversal, axis, lanes);
     return traversal->lane.length > 1;
+}
+
+int xk_simd_lanes(const XkProgram *program, const XkTraversal *traversal, const XkAxis *axis,
+                  int lanes) {
+    if (program->cost < MIN_COST_TO_GATHER && !xk_all_streams_pack(program, traversal, axis, lanes))
+        return 1;
+    while (lanes > 1 && axis->length % lanes != 0 && axis->length < 2 * (int64_t)lanes)
+        lanes /= 2;
+    return lanes;
 }

@@ -18,5 +18,8 @@ void xk_pack_lanes(XkProgram *program, XkTraversal *traversal, XkAxis *axis, int
 void xk_spread_lanes(XkProgram *program, XkTraversal *traversal, XkAxis *axis, int lanes);
 // Packs or spreads lanes along `axis`, as suits the device. False if the axis is too short.
 bool xk_place_lanes(XkProgram *program, XkTraversal *traversal, XkAxis *axis, int lanes);
+// How many of `lanes` a CPU's vectors should take along `axis`.
+int xk_simd_lanes(const XkProgram *program, const XkTraversal *traversal, const XkAxis *axis,
+                  int lanes);
 
 #endif

@@ -76,21 +76,22 @@ int xk_add_scalar_word(XkProgram *program, uint64_t word) {
     return program->scalar_words++;
 }
 
-static int add_stream(XkProgram *program, XkBuffer *buffer, XkDtype dtype, int64_t offset,
-                      const int64_t *strides) {
+int xk_add_stream(XkProgram *program, XkBuffer *buffer, XkDtype dtype, int64_t offset,
+                  const int64_t *strides) {
     XkStream *stream = &program->streams[program->stream_count];
     stream->buffer = buffer;
     stream->dtype = dtype;
     stream->offset = offset;
     memcpy(stream->strides, strides, program->ndim * sizeof(int64_t));
-    program->spec.streams[program->stream_count].dtype = (uint8_t)dtype;
+    program->spec.streams[program->stream_count] =
+        (XkStreamSpec){.dtype = (uint8_t)dtype, .is_counter = !buffer};
     return program->stream_count++;
 }
 
 XkStream *xk_add_output(XkProgram *program, XkDtype dtype, int step, int64_t offset,
                         const int64_t *strides) {
-    int index = add_stream(program, NULL, dtype, offset, strides);
-    program->spec.streams[index].step = (uint8_t)step;
+    int index = xk_add_stream(program, NULL, dtype, offset, strides);
+    program->spec.streams[index] = (XkStreamSpec){.dtype = (uint8_t)dtype, .step = (uint8_t)step};
     program->spec.output_count++;
     if (xk_dtype_in(dtype, XK_SET_NEEDS_FP64))
         program->spec.emulate64 = program->emulate64;
@@ -105,7 +106,9 @@ static bool fits(const XkProgram *program, int more_streams, int more_words) {
            xk_argument_bytes(program->long_axes, streams, words) <= XK_MAX_ARGUMENT_BYTES;
 }
 
-bool xk_has_room_for_stream(const XkProgram *program) { return fits(program, 1, 0); }
+bool xk_has_room_for_streams(const XkProgram *program, int count) {
+    return fits(program, count, 0);
+}
 
 int64_t xk_node_cost(const XkNode *node) {
     return xk_op_cost(node->op, node->operands[0].converted, node->emulate64);
@@ -171,7 +174,7 @@ static bool has_room(Walk *walk, const XkNode *node, const XkVisit *operands) {
         if (operand->kind == XK_OPERAND_SCALAR)
             words += operand->dtype == XK_C128 ? 2 : 1;
         else
-            streams += operand->kind == XK_OPERAND_COUNTER || find_visit(program, &operands[i]) < 0;
+            streams += !operands[i].value || find_visit(program, &operands[i]) < 0;
     }
     if (fits(program, streams, words) && program->spec.step_count + STEPS_PER_NODE < XK_MAX_STEPS &&
         program->weight + xk_max(xk_node_cost(node), XK_NODE_WEIGHT) <= XK_MAX_WEIGHT)
@@ -191,15 +194,15 @@ static int add_operand(XkProgram *program, const XkOperand *operand, const XkVis
             xk_add_scalar_word(program, operand->scalar.words[1]);
         return add_step(program, XK_STEP_SCALAR, operand->dtype, &word, 1);
     }
-    if (operand->kind == XK_OPERAND_COUNTER) {
-        int stream = add_stream(program, NULL, XK_I64, seen->offset, seen->strides);
-        program->spec.streams[stream].is_counter = true;
+    if (!seen->value) {
+        int stream = xk_add_stream(program, NULL, XK_I64, seen->offset, seen->strides);
         return add_step(program, XK_STEP_COUNTER, XK_I64, &stream, 1);
     }
     int visit = find_visit(program, seen);
     if (visit >= 0)
         return program->visits[visit].step;
-    int stream = add_stream(program, seen->value->buffer, seen->dtype, seen->offset, seen->strides);
+    int stream =
+        xk_add_stream(program, seen->value->buffer, seen->dtype, seen->offset, seen->strides);
     int step = add_step(program, XK_STEP_LOAD, seen->dtype, &stream, 1);
     add_visit(program, seen, step, stream);
     return step;
@@ -207,7 +210,7 @@ static int add_operand(XkProgram *program, const XkOperand *operand, const XkVis
 
 static void see_operand(const XkProgram *program, const XkOperand *operand, const int *axes,
                         XkVisit *seen) {
-    seen->value = operand->kind == XK_OPERAND_ARRAY ? operand->source : NULL;
+    seen->value = operand->source;
     if (operand->kind == XK_OPERAND_SCALAR)
         return;
     seen->dtype = operand->dtype;
@@ -221,14 +224,14 @@ static void see_operand(const XkProgram *program, const XkOperand *operand, cons
 static int inline_value(Walk *walk, const XkVisit *seen, bool is_root) {
     XkProgram *program = walk->program;
     const XkNode *node = seen->value->node;
-    int known = find_visit(program, seen), axes[XK_MAX_DIMS], steps[XK_MAX_OPERANDS] = {0};
+    int known = find_visit(program, seen), axes[XK_MAX_DIMS] = {0}, steps[XK_MAX_OPERANDS] = {0};
     if (known >= 0)
         return known;
     if (!map_axes(program, seen, axes) || !(is_root || is_worth_inlining(walk, seen->value))) {
         walk->blocker = seen->value;
         return BLOCKED;
     }
-    XkVisit operands[XK_MAX_OPERANDS];
+    XkVisit operands[XK_MAX_OPERANDS] = {0};
     for (int i = 0; i < node->operand_count; i++) {
         see_operand(program, &node->operands[i], axes, &operands[i]);
         if (operands[i].value && operands[i].value->node &&
@@ -272,10 +275,7 @@ XkValue *xk_flatten(XkProgram *program, XkValue *const *roots, int count, bool i
     Walk walk = {.program = program, .root_count = count, .inline_all = inline_all};
     start_program(program, roots[0]);
     for (int i = 0; i < count; i++) {
-        XkVisit seen;
-        seen.value = roots[i];
-        seen.dtype = roots[i]->node->dtype;
-        seen.offset = 0;
+        XkVisit seen = {.value = roots[i], .dtype = roots[i]->node->dtype};
         memcpy(seen.strides, roots[i]->node->strides, program->ndim * sizeof(int64_t));
         int visit = inline_value(&walk, &seen, true);
         if (visit == BLOCKED)

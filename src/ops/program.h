@@ -9,6 +9,7 @@
 enum {
     XK_MAX_STEPS = 250,
     XK_MAX_SCALAR_WORDS = 96,
+    XK_MAX_FRAME_AXES = XK_PARAMETERS - 1,
     // An expression's weight bounds its depth and its kernel's compile time.
     XK_NODE_WEIGHT = 128,
     XK_MAX_WEIGHT = 96 * XK_NODE_WEIGHT,
@@ -33,7 +34,7 @@ typedef struct {
 
 // The key of an elementwise or reducing kernel, up to its last step. It has no padding.
 typedef struct {
-    uint8_t family, emulate64, tiled;
+    uint8_t family, emulate64, tiled, frame_axes;
     uint8_t reducer, in_teams, lanes_are_outputs, averages;
     XkTraversalSpec traversal;
     uint8_t output_count, step_count;
@@ -60,6 +61,7 @@ typedef struct {
     int root_count, roots[XK_MAX_STREAMS]; // Visits.
     int stream_count, scalar_words, visit_count;
     XkStream streams[XK_MAX_STREAMS];
+    int64_t box_lengths[XK_MAX_FRAME_AXES]; // See ops/frame.h.
     uint64_t scalars[XK_MAX_SCALAR_WORDS];
     XkVisit visits[XK_MAX_WEIGHT / XK_NODE_WEIGHT + XK_MAX_STREAMS];
 } XkProgram;
@@ -73,7 +75,14 @@ bool xk_is_shared(const XkProgram *program, const XkValue *value);
 // Counts one more inlining of each pending value in the program.
 void xk_note_inlined(const XkProgram *program);
 
-bool xk_has_room_for_stream(const XkProgram *program);
+static inline int xk_root_step(const XkProgram *program) {
+    return program->visits[program->roots[0]].step;
+}
+
+bool xk_has_room_for_streams(const XkProgram *program, int count);
+// Adds an input; with no buffer, a counter.
+int xk_add_stream(XkProgram *program, XkBuffer *buffer, XkDtype dtype, int64_t offset,
+                  const int64_t *strides);
 // Adds an output for `step`. The caller sets its buffer.
 XkStream *xk_add_output(XkProgram *program, XkDtype dtype, int step, int64_t offset,
                         const int64_t *strides);

@@ -53,19 +53,20 @@ static void lay_out_result(const XkProgram *program, const int *order, uint32_t 
 
 static void place_lanes(XkProgram *program, XkTraversal *traversal, bool along_rows) {
     int lanes = xk_lane_count(program);
-    XkAxis *columns = &traversal->items.axes[0];
+    bool simd = xk_tuning(program->device)->simd;
+    XkAxis *columns = &traversal->items.axes[0], *steps = &traversal->steps.axes[0];
     if (along_rows) {
-        xk_place_lanes(program, traversal, &traversal->steps.axes[0], lanes);
+        xk_place_lanes(program, traversal, steps, lanes);
         return;
     }
-    // A ragged last pack steps back to overlap its neighbour, which would break alignment.
-    bool packs =
-        xk_tuning(program->device)->simd ||
-        (columns->length % lanes == 0 && xk_all_streams_pack(program, traversal, columns, lanes));
-    lanes = (int)xk_min(lanes, xk_floor_pow2(columns->length));
-    if (packs && lanes > 1) {
-        xk_pack_lanes(program, traversal, columns, lanes);
+    // A ragged last pack steps back to overlap its neighbour, which only a CPU can load.
+    int packed = simd ? xk_simd_lanes(program, traversal, columns, lanes) : lanes;
+    if (packed > 1 && (simd || (columns->length % packed == 0 &&
+                                xk_all_streams_pack(program, traversal, columns, packed)))) {
+        xk_pack_lanes(program, traversal, columns, packed);
         program->spec.lanes_are_outputs = true;
+    } else if (!simd && lanes > 1) {
+        xk_spread_lanes(program, traversal, steps, lanes);
     }
 }
 
@@ -91,9 +92,11 @@ static void divide_work(const XkDevice *device, const XkTraversal *traversal, Pl
     plan->parts = xk_ceil_div(steps, plan->steps_per_part);
 }
 
-// Parts are the slowest digit of the work-items; guard 1 counts their first step.
+// Parts are one more digit of the work-items, in memory order; guard 1 counts their first step.
 static void describe_plan(XkTraversal *traversal, const Plan *plan, int64_t result_size) {
     XkAxis *parts = &traversal->items.axes[traversal->items.count++];
+    for (; plan->along_rows && parts > traversal->items.axes; parts--)
+        *parts = parts[-1];
     xk_axis_init(traversal, parts, plan->parts);
     parts->strides[1] = plan->steps_per_part;
     parts->strides[XK_GUARDS + traversal->stream_count - 1] = result_size;
@@ -122,7 +125,7 @@ static bool launch(XkProgram *program, const XkReduction *reduction, int64_t div
 
     XkProgramSpec *spec = &program->spec;
     XkDtype total = xk_compute_dtype(reduction->operand_dtype);
-    int step = xk_add_cast(program, program->visits[program->roots[0]].step, total);
+    int step = xk_add_cast(program, xk_root_step(program), total);
     xk_add_scalar_word(program, divisor);
     // Until it has a buffer, a stream's strides count elements, whichever dtype it ends up with.
     XkStream *stream = xk_add_output(program, total, step, 0, output->layout.strides);

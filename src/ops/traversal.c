@@ -124,11 +124,11 @@ XkTraversalSpec xk_traversal_spec(const XkTraversal *traversal) {
 
 void xk_write_traversal(XkText *text, const XkTraversalSpec *spec) {
     xk_print(text,
-             "#define WIDE %d\n#define LANES %d\n#define GUARDS %d\n#define STREAMS %d\n"
+             "#define WIDE %d\n#define GUARDS %d\n#define STREAMS %d\n"
              "#define SCALAR_WORDS %d\n#define PARAMETERS %d\n#define ITEM_DIGITS %d\n"
              "#define STEP_DIGITS %d\n%s",
-             spec->wide, spec->lanes, XK_GUARDS, spec->stream_count, spec->scalar_words,
-             XK_PARAMETERS, spec->item_digits, spec->step_digits, xk_traversal_cl);
+             spec->wide, XK_GUARDS, spec->stream_count, spec->scalar_words, XK_PARAMETERS,
+             spec->item_digits, spec->step_digits, xk_traversal_cl);
 }
 
 // Writes the kernel's `Arguments`. Hosts and devices are little-endian, so each 64-bit store

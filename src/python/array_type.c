@@ -42,12 +42,12 @@ static PyGetSetDef attributes[] = {
     {"base", (getter)get_base, NULL, "The array whose memory this one views, or None.", NULL},
     {"flags", (getter)get_flags, NULL, "Whether it is contiguous, and writeable.", NULL},
     {"_offset", (getter)get_offset, NULL, NULL, NULL},
-    {NULL},
+    {0},
 };
 
 static PyMemberDef members[] = {
     {"__weaklistoffset__", T_PYSSIZET, offsetof(Array, weak_references), READONLY, NULL},
-    {NULL},
+    {0},
 };
 
 static PyType_Slot own_slots[] = {

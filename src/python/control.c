@@ -125,5 +125,5 @@ PyMethodDef control_functions[] = {
      "stats(device=None)\n--\n\nCounters and memory use of one device, or of all together."},
     {"_count_fallback", count_fallback, METH_O, NULL},
     {"_finish_at_exit", finish_at_exit, METH_NOARGS, NULL},
-    {NULL},
+    {0},
 };

@@ -234,7 +234,7 @@ PyMethodDef conversion_functions[] = {
     {"astype", AS_FUNCTION(astype), WITH_KEYWORDS,
      "astype(x, /, dtype, order='K', casting='unsafe', subok=True, copy=True, *, device=None)\n"
      "--\n\nConverts an array to another dtype, on its device."},
-    {NULL},
+    {0},
 };
 
 PyMethodDef conversion_methods[] = {
@@ -247,5 +247,5 @@ PyMethodDef conversion_methods[] = {
      "copy($self, /, order='C')\n--\n\nA copy on the same device."},
     {"numpy", AS_FUNCTION(array_numpy), METH_NOARGS, "numpy($self, /)\n--\n\nA copy in NumPy."},
     {"__array__", AS_FUNCTION(array_to_numpy), WITH_KEYWORDS, NULL},
-    {NULL},
+    {0},
 };

@@ -166,5 +166,5 @@ PyMethodDef creation_functions[] = {
      "full(shape, fill_value, dtype=None, order='C', *, device=None)\n--\n\n"
      "A new array filled with one value."},
     {"_counter", counter, METH_VARARGS, NULL},
-    {NULL},
+    {0},
 };

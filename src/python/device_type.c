@@ -167,12 +167,12 @@ static PyGetSetDef attributes[] = {
     PROPERTY("max_allocation", get_number, max_allocation, "The largest array, in bytes."),
     PROPERTY("max_work_group_size", get_number, max_group_size, "Work-items in one group."),
     PROPERTY("compute_units", get_number, compute_units, "Its cores or multiprocessors."),
-    {NULL},
+    {0},
 };
 
 static PyMethodDef methods[] = {
     {"__reduce__", AS_FUNCTION(device_reduce), METH_NOARGS, NULL},
-    {NULL},
+    {0},
 };
 
 static PyType_Slot slots[] = {
@@ -196,7 +196,7 @@ static PyType_Spec spec = {.name = "xpukern.Device",
 static PyMethodDef functions[] = {
     {"devices", list_devices, METH_NOARGS,
      "devices()\n--\n\nEvery usable OpenCL device, the fastest kind first, and then cpu."},
-    {NULL},
+    {0},
 };
 
 static bool describe_cpu(void) {

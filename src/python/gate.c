@@ -58,5 +58,5 @@ static PyObject *common_device(PyObject *Py_UNUSED(module), PyObject *args) {
 
 PyMethodDef gate_functions[] = {
     {"_common_device", common_device, METH_VARARGS, NULL},
-    {NULL},
+    {0},
 };

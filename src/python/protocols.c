@@ -54,5 +54,5 @@ static PyObject *array_function(Array *self, PyObject *const *args, Py_ssize_t c
 PyMethodDef protocol_methods[] = {
     {"__array_ufunc__", AS_FUNCTION(array_ufunc), METH_FASTCALL | METH_KEYWORDS, NULL},
     {"__array_function__", AS_FUNCTION(array_function), METH_FASTCALL, NULL},
-    {NULL},
+    {0},
 };

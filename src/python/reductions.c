@@ -147,4 +147,4 @@ REDUCTIONS(DEFINE)
     {#name, AS_FUNCTION(call_##name), WITH_KEYWORDS,                                               \
      #name style##_SIGNATURE "\n--\n\n" summary " over the given axes; over all by default."},
 
-PyMethodDef reduction_functions[] = {REDUCTIONS(LIST){NULL}};
+PyMethodDef reduction_functions[] = {REDUCTIONS(LIST){0}};

@@ -241,5 +241,5 @@ PyMethodDef ufunc_functions[] = {
     {"_frexp", split_exponent, METH_O, NULL},
     {"where", AS_FUNCTION(where), METH_FASTCALL,
      "where(condition, x1, x2, /)\n--\n\nElements of x1 where the condition holds, else of x2."},
-    {NULL},
+    {0},
 };

@@ -204,7 +204,7 @@ static PyObject *strided(PyObject *Py_UNUSED(module), PyObject *args, PyObject *
 
 PyMethodDef view_functions[] = {
     {"_strided", AS_FUNCTION(strided), WITH_KEYWORDS, NULL},
-    {NULL},
+    {0},
 };
 
 PyMethodDef view_methods[] = {
@@ -213,7 +213,7 @@ PyMethodDef view_methods[] = {
      "The same elements in another shape: a view where possible."},
     {"transpose", AS_FUNCTION(transpose), METH_VARARGS,
      "transpose($self, /, *axes)\n--\n\nA view with its axes reordered; reversed by default."},
-    {NULL},
+    {0},
 };
 
 PyGetSetDef view_attributes[] = {
@@ -221,5 +221,5 @@ PyGetSetDef view_attributes[] = {
     {"mT", (getter)get_matrix_transposed, NULL, "A view with its last two axes swapped.", NULL},
     {"real", (getter)get_part, (setter)set_part, "A view of the real part.", NULL},
     {"imag", (getter)get_part, (setter)set_part, "A view of the imaginary part.", "imaginary"},
-    {NULL},
+    {0},
 };

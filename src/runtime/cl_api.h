@@ -1,5 +1,5 @@
 // The part of OpenCL 1.2 that xpukern calls, declared here so that building needs no SDK.
-// tests/test_opencl_declarations.py checks both tables against the Khronos headers.
+// tests/test_portability.py checks both tables against the Khronos headers.
 #ifndef XK_CL_API_H
 #define XK_CL_API_H
 
@@ -21,6 +21,7 @@ typedef struct XkClEvent *cl_event;
 #endif
 
 typedef void (*XkClContextCallback)(const char *, const void *, size_t, void *);
+typedef void (*XkClMemoryCallback)(cl_mem, void *);
 typedef void (*XkClBuildCallback)(cl_program, void *);
 
 // clang-format off
@@ -33,6 +34,7 @@ typedef void (*XkClBuildCallback)(cl_program, void *);
       (const intptr_t *, cl_uint, const cl_device_id *, XkClContextCallback, void *, cl_int *)) \
     X(cl_command_queue, CreateCommandQueue, (cl_context, cl_device_id, cl_ulong, cl_int *)) \
     X(cl_mem, CreateBuffer, (cl_context, cl_ulong, size_t, void *, cl_int *)) \
+    X(cl_int, SetMemObjectDestructorCallback, (cl_mem, XkClMemoryCallback, void *)) \
     X(cl_int, ReleaseMemObject, (cl_mem)) \
     X(cl_program, CreateProgramWithSource, \
       (cl_context, cl_uint, const char **, const size_t *, cl_int *)) \
@@ -98,6 +100,7 @@ typedef void (*XkClBuildCallback)(cl_program, void *);
     X(FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 1 << 7) \
     X(CONTEXT_PLATFORM, 0x1084) \
     X(MEM_READ_WRITE, 1 << 0) \
+    X(MEM_USE_HOST_PTR, 1 << 3) \
     X(MEM_ALLOC_HOST_PTR, 1 << 4) \
     X(MAP_READ, 1 << 0) \
     X(MAP_WRITE, 1 << 1) \

@@ -21,9 +21,9 @@ typedef struct {
 
 typedef struct XkDevice {
     int index;
+    XkDeviceKind kind;
     cl_platform_id platform_id;
     cl_device_id id;
-    XkDeviceKind kind;
     char name[256], platform[256], driver_version[256];
     uint32_t vendor_id;
     bool has_fp64, has_fp16, has_atomic64;

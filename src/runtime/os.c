@@ -1,7 +1,11 @@
+// NOLINTNEXTLINE(bugprone-reserved-identifier): strict C11 hides POSIX without it.
+#define _DEFAULT_SOURCE
 #include "runtime/os.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 void xk_mutex_init(XkMutex *mutex) { pthread_mutex_init(mutex, NULL); }
@@ -21,6 +25,16 @@ bool xk_load_function(void *library, const char *name, void *pointer) {
     void *symbol = dlsym(library, name);
     memcpy(pointer, &symbol, sizeof symbol);
     return symbol != NULL;
+}
+
+void *xk_allocate_huge_pages(size_t bytes) {
+    void *memory = NULL;
+    if (posix_memalign(&memory, 2 << 20, bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
 }
 
 int64_t xk_host_memory(void) { return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }

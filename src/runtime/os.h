@@ -20,6 +20,8 @@ void *xk_open_opencl_library(void);
 // `pointer` is the address of a function pointer.
 bool xk_load_function(void *library, const char *name, void *pointer);
 
+// Memory for `free`, in huge pages where the system offers them. NULL on failure.
+void *xk_allocate_huge_pages(size_t bytes);
 int64_t xk_host_memory(void);
 int xk_processor_count(void);
 // Runs `task` on each of `count` (at most XK_MAX_THREADS) items at once and waits for all.

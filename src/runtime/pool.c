@@ -8,6 +8,8 @@
 // Sizes round up to one of eight steps per power of two, which wastes at most an eighth.
 enum { SMALLEST_LOG2 = 9, STEPS_LOG2 = 3, CLASS_COUNT = 64 << STEPS_LOG2 };
 
+enum { MIN_HUGE_BYTES = 4 << 20 };
+
 typedef struct XkPool {
     XkLink by_size[CLASS_COUNT];
     XkLink by_age;
@@ -77,6 +79,27 @@ bool xk_check_buffer_size(const XkDevice *device, int64_t bytes) {
            fail_to_allocate(device, bytes, "max_allocation", device->max_allocation);
 }
 
+static void free_pages(cl_mem memory, void *pages) {
+    (void)memory;
+    free(pages);
+}
+
+// A CPU runtime would use small pages, whose faults and TLB misses halve the speed of many kernels.
+static cl_mem create_memory(const XkDevice *device, int64_t bytes, cl_int *status) {
+    void *pages =
+        device->has_simd_vectors && bytes >= MIN_HUGE_BYTES ? xk_allocate_huge_pages(bytes) : NULL;
+    cl_ulong flags = XK_CL_MEM_READ_WRITE | (pages ? XK_CL_MEM_USE_HOST_PTR : 0);
+    cl_mem memory = xk_cl.CreateBuffer(device->context, flags, bytes, pages, status);
+    if (memory && pages) {
+        *status = xk_cl.SetMemObjectDestructorCallback(memory, free_pages, pages);
+        if (*status != XK_CL_SUCCESS)
+            xk_cl.ReleaseMemObject(memory);
+    }
+    if (*status != XK_CL_SUCCESS)
+        free(pages);
+    return memory;
+}
+
 static XkBuffer *create_buffer(XkDevice *device, int64_t capacity) {
     // Leave a margin for the driver and for other programs.
     shrink_pool(device, device->total_memory / 8 * 7 - device->stats.memory_in_use - capacity);
@@ -86,8 +109,7 @@ static XkBuffer *create_buffer(XkDevice *device, int64_t capacity) {
     cl_int status = XK_CL_SUCCESS;
     int attempts = 0;
     do {
-        buffer->memory =
-            xk_cl.CreateBuffer(device->context, XK_CL_MEM_READ_WRITE, capacity, NULL, &status);
+        buffer->memory = create_memory(device, capacity, &status);
     } while (attempts++ == 0 && xk_pool_recover(device, status));
     if (!xk_check(status, "clCreateBuffer")) {
         xk_extend_error(" for %" PRId64 " bytes with %" PRId64 " in use", capacity,

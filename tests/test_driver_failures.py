@@ -1,0 +1,125 @@
+"""Every OpenCL failure is an exception that says what happened, and nothing is lost silently."""
+
+import textwrap
+
+import pytest
+from support import run_python
+
+pytestmark = pytest.mark.reference_drivers
+
+PRELUDE = """
+import contextlib, os, pytest
+
+@contextlib.contextmanager
+def failing(plan, error=None, match=None):
+    os.environ["LAYER_FAIL"] = plan
+    with pytest.raises(error, match=match) if error else contextlib.nullcontext():
+        yield
+    del os.environ["LAYER_FAIL"]
+"""
+
+
+def run_with_failures(layer, code, **environment):
+    return run_python(PRELUDE + textwrap.dedent(code), **layer, **environment)
+
+
+def test_errors_name_operation_device_call_and_code(layer):
+    code = r"""
+        where = r" on xpu:0 \(.+\): "
+        with failing("clCreateCommandQueue -36", xk.DeviceError,
+                     "zeros" + where + r"clCreateCommandQueue .* CL_INVALID_COMMAND_QUEUE"):
+            xk.zeros(1)
+        with failing("clEnqueueWriteBuffer -38", xk.DeviceError,
+                     "asarray" + where + r"clEnqueueWriteBuffer .* CL_INVALID_MEM_OBJECT \(-38\)"):
+            xk.asarray([1])
+        x = xk.asarray([1, 2])
+        y = x + x
+        for call, status, name in [("clCreateKernel", -46, "CL_INVALID_KERNEL_NAME"),
+                                   ("clSetKernelArg", -51, "CL_INVALID_ARG_SIZE"),
+                                   ("clEnqueueNDRangeKernel", -5, "CL_OUT_OF_RESOURCES"),
+                                   ("clEnqueueReadBuffer", -9999, "driver-specific")]:
+            with failing(f"{call} {status}", xk.DeviceError,
+                         f"numpy{where}{call} failed with .*{name}.*{status}"):
+                y.numpy()
+        with failing("clEnqueueNDRangeKernel -54", xk.DeviceError, "^sum on .*for add.reduce"):
+            x.sum()
+        print(y.tolist())
+    """
+    assert run_with_failures(layer, code).stdout == "[2, 4]\n"
+
+
+def test_a_failed_build_carries_its_log_and_can_be_retried(layer):
+    code = r"""
+        y = xk.asarray([3]) * 2
+        os.environ["LAYER_BREAK_SOURCE"] = "1"
+        with pytest.raises(xk.DeviceError) as caught:
+            xk.synchronize(y)
+        del os.environ["LAYER_BREAK_SOURCE"]
+        print(caught.value, y.tolist())
+    """
+    message = run_with_failures(layer, code).stdout
+    assert "clBuildProgram failed with CL_BUILD_PROGRAM_FAILURE (-11)" in message
+    assert "the kernel for multiply" in message
+    assert "no_such_name" in message
+    assert message.endswith("[6]\n")
+
+
+def test_a_late_failure_spoils_what_was_in_flight_and_its_dependants(layer):
+    code = """
+        x = xk.asarray([1, 2])
+        lost = x + x
+        with failing("clFinish -5", xk.DeviceError, "clFinish failed with CL_OUT_OF_RESOURCES"):
+            xk.synchronize(lost)
+        for read in (lost.numpy, (lost + lost).numpy, lost.sum):
+            with pytest.raises(xk.DeviceError, match="lost in an earlier device failure"):
+                read()
+        lost[...] = x
+        print((x + x).tolist(), lost.tolist())
+    """
+    assert run_with_failures(layer, code).stdout == "[2, 4] [1, 2]\n"
+
+
+@pytest.mark.parametrize("call", ["clCreateBuffer", "clEnqueueNDRangeKernel"])
+def test_the_pool_empties_itself_before_reporting_a_shortage(layer, call):
+    code = f"""
+        x = xk.asarray([1, 2])
+        xk.empty(1 << 20)
+        assert xk.stats()["memory_cached"] > 0
+        with failing("{call} -4 1"):
+            kept = x + x
+            print(kept.tolist(), xk.stats()["memory_cached"])
+        with failing("{call} -4", xk.OutOfMemoryError, "CL_MEM_OBJECT_ALLOCATION_FAILURE"):
+            xk.synchronize(x + x)
+    """
+    assert run_with_failures(layer, code).stdout == "[2, 4] 0\n"
+
+
+def test_a_discrete_device_is_listed_first_and_transfers_in_stages(layer):
+    code = """
+        print(*(device.kind for device in xk.devices()))
+        rng = np.random.default_rng(0)
+        for size in (1 << 21, (1 << 21) + 1, 5_000_003, 41_000_001):
+            source = rng.integers(0, 256, size, np.uint8)
+            expected = source.copy()
+            x = xk.asarray(source)
+            source[:] = 0
+            assert np.array_equal(x.numpy(), expected)
+            assert np.array_equal(x[3:].numpy(), expected[3:])
+        for call in ("clEnqueueWriteBuffer", "clEnqueueReadBuffer"):
+            with failing(f"{call} -38", xk.DeviceError, call):
+                xk.asarray(expected).numpy()
+        xk.empty_cache()
+        assert np.array_equal(x.numpy(), expected)
+    """
+    assert run_with_failures(layer, code, LAYER_GPU=1).stdout.startswith("gpu cpu ")
+
+
+def test_the_queue_is_bounded(layer):
+    code = """
+        x = xk.asarray([1, 2])
+        with xk.config(fusion=False), failing("clWaitForEvents -14", xk.DeviceError, "clWaitFor"):
+            for _ in range(1000):
+                x + x
+        print(xk.stats()["launches"])
+    """
+    assert int(run_with_failures(layer, code).stdout) <= 512

@@ -1,0 +1,125 @@
+"""NumPy computes what has no kernel."""
+
+import warnings
+
+import numpy as np
+import pytest
+from support import assert_equal, counting, run_python
+
+import xpukern as xk
+
+pytestmark = pytest.mark.usefixtures("allow_fallback")
+
+
+def test_results_return_to_the_device(xpu_device):
+    a = np.array([[2.0, 1], [1, 3]])
+    x = xk.asarray(a)
+    with xk.config(device="cpu"), counting(xpu_device) as growth:
+        decomposition, determinant = np.linalg.eigh(x), np.linalg.det(x)
+        made = np.identity(2, like=x)
+    assert growth["fallbacks"] == (3 if xpu_device.type == "xpu" else 0)
+    assert decomposition.eigenvalues.device is determinant.device is made.device is xpu_device
+    assert_equal(decomposition.eigenvectors, np.linalg.eigh(a).eigenvectors)
+    assert determinant.shape == ()
+
+
+def test_other_results_stay_as_they_are(xpu_device):
+    x = xk.asarray([1.0, 2])
+    assert np.array_equal(x, x) is True
+    assert np.array2string(x) == "[1. 2.]"
+    assert type(np.sort(x).numpy()) is np.ndarray
+
+
+def test_it_warns_once_per_function_at_the_callers_line():
+    code = """
+        x = xk.asarray([2, 1])
+        for _ in range(2):
+            np.sort(x), x.cumsum(), np.sort(x.to("cpu")), np.cumprod(x.to("cpu"))
+    """
+    lines = run_python(code, PYTHONWARNINGS="always::UserWarning").stderr.splitlines()
+    assert [line.split(" has no kernel for xpu:0")[0] for line in lines] == [
+        "<string>:5: FallbackWarning: sort",
+        "<string>:5: FallbackWarning: ndarray.cumsum",
+    ]
+
+
+def test_it_can_be_an_error(xpu):
+    x = xk.asarray([2, 1])
+    with xk.config(fallback="error"), pytest.raises(xk.FallbackError, match=f"sort .* {xpu}"):
+        x.sort()
+    assert x.tolist() == [2, 1]
+
+
+def test_numpy_calls_use_kernels_and_metadata_where_they_exist(xpu):
+    x = xk.asarray([1.0, 2])
+    with xk.config(fallback="error"), counting(xpu) as growth:
+        results = [np.add(x, x), np.amax(x), np.zeros_like(x), np.divmod(x, 2)[1], np.reshape(x, 2)]
+        np.copyto(x, results[0])
+        facts = np.shape(x), np.ndim(x), np.size(x), np.result_type(x, 1), np.iscomplexobj(x)
+    assert facts == ((2,), 1, 2, np.float64, False)
+    assert growth["bytes_to_host"] == 0
+    assert [type(each) for each in results] == [xk.Array] * 5
+    assert x.tolist() == [2, 4]
+
+
+def test_changed_arguments_are_written_back(xpu_device):
+    a = np.arange(12.0).reshape(3, 4)[:, ::-1].copy()
+    x = xk.asarray(a, copy=True)
+    doubled = x * 2
+    expected = a * 2
+    for each in (a, x):
+        each[1].sort()
+        np.fill_diagonal(each[:, 1:], -1)
+        np.add.at(each, ([0, 0], [0, 0]), 1)
+        each[each > 9] = np.array([0.5])
+        row = each[2]
+        assert np.cumsum(each[0], out=row) is row
+    assert_equal(x, a)
+    assert_equal(doubled, expected)
+
+
+def test_nothing_is_written_back_if_numpy_raises(xpu):
+    x = xk.asarray([1, 2, 3])
+    with pytest.raises(IndexError):
+        x.put([0, 9], 7)
+    assert x.tolist() == [1, 2, 3]
+
+
+def test_arguments_that_share_a_storage_share_one_copy(xpu):
+    x = xk.asarray(np.arange(1000.0))
+    with counting(xpu) as growth:
+        assert np.shares_memory(x[:600], x[400:])
+    assert (growth["bytes_to_host"], growth["bytes_to_device"]) == (8000, 0)
+    assert not np.shares_memory(x[::2], x[1::2])
+
+
+def test_views_come_back_as_views(xpu_device):
+    x = xk.ones((2, 2))
+    np.rot90(x)[0] = 0
+    assert x.tolist() == [[1, 0], [1, 0]]
+    np.split(x[::-1], 2)[0][...] = 5
+    assert x.tolist() == [[1, 0], [5, 5]]
+    assert not np.diagonal(x).flags.writeable
+    assert np.atleast_1d(x) is x
+
+
+def test_read_only_and_empty_arguments(xpu_device):
+    with pytest.raises(ValueError, match="read-only"):
+        np.put(xk.broadcast_to(xk.ones(1), (3,)), 0, 2)
+    with warnings.catch_warnings(action="error"):
+        assert np.sort(xk.zeros((0, 3))).shape == (0, 3)
+
+
+def test_another_librarys_array_gets_its_turn():
+    class Wrapper:
+        def __array_ufunc__(self, *args, **kwargs):
+            return "ufunc"
+
+        def __array_function__(self, *args):
+            return "function"
+
+        def __radd__(self, other):
+            return "operator"
+
+    x, other = xk.ones(1), Wrapper()
+    assert (np.add(x, other), np.kron(x, other), x + other) == ("ufunc", "function", "operator")

@@ -1,0 +1,83 @@
+"""Hardware that we cannot run, and drivers with tight limits."""
+
+import subprocess
+
+import pytest
+from support import ROOT, device_without_fp64, run_python
+
+pytestmark = pytest.mark.reference_drivers
+
+# One or more kernels of each family and layout, in float64 where that matters.
+WORKLOAD = """
+    rng = np.random.default_rng(0)
+    a = rng.integers(1, 4, (150, 160)).astype(float)
+
+    def work(x):
+        y = x.astype(np.float32)
+        y[1:-1] = y[2:] - y[:-2]
+        yield y
+        yield x[:, :150] / x[:, :150].T
+        yield (x.astype(np.float16) * 2).astype(np.int8)
+        yield from (x.sum(), x.max(0), y.sum(1))
+        yield from (x[:20] @ x[:30].T, y @ y.T)
+
+    for actual, expected in zip(work(xk.asarray(a)), work(a)):
+        xk.testing.assert_close(actual, expected, rtol=0, atol=0)
+    print("agreed")
+"""
+
+
+@pytest.fixture(scope="module")
+def sources(layer, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sources")
+    code = WORKLOAD + "    xk.exp(xk.asarray([1j])).numpy()\n"
+    run_python(code, **layer, LAYER_SOURCES=folder, XPUKERN_DEVICE=device_without_fp64())
+    paths = sorted(folder.glob("*.cl"))
+    assert len(paths) >= 10
+    return paths
+
+
+def test_kernels_build_for_intel_gpus_without_fp64(sources):
+    for path in sources:
+        command = ["ocloc", "compile", "-file", path, "-device", "adl-n", "-out_dir", path.parent]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert result.returncode == 0, result.stdout
+
+
+def test_kernels_pass_clang_tidy_with_no_trace_of_double(sources):
+    """Drivers accept an unsuffixed literal silently; the compiler under clang-tidy does not."""
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / 'kernels' / '.clang-tidy'}"]
+    command += [*sources, "--", "-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-Werror"]
+    command += ["-Xclang", "-cl-ext=-cl_khr_fp64"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout
+
+
+def test_kernels_hold_only_what_they_use(layer, tmp_path):
+    code = "xk.asarray([.5, 3], xk.float32).to(xk.float16).numpy()"
+    run_python(code, **layer, LAYER_SOURCES=tmp_path)
+    source = (tmp_path / "000.cl").read_text()
+    assert "f16_from_f32" in source
+    assert not any(word in source for word in ("double", "fp64", "soft_"))
+
+
+def test_a_gpu_with_small_work_groups(layer):
+    result = run_python(WORKLOAD, **layer, LAYER_GPU=1, POCL_MAX_WORK_GROUP_SIZE=48)
+    assert (result.stdout, result.stderr) == ("agreed\n", "")
+
+
+def test_opencl_declarations_match_the_khronos_headers(tmp_path):
+    checks = tmp_path / "checks.c"
+    checks.write_text("""
+        #define CL_TARGET_OPENCL_VERSION 120
+        #include <CL/cl.h>
+        #include <CL/cl_ext.h>
+        #include "runtime/cl_api.h"
+        #define SAME_VALUE(name, value) _Static_assert(CL_##name == (value), #name);
+        #define SAME_TYPE(result, name, parameters) _Static_assert( \\
+            __builtin_types_compatible_p(__typeof__(cl##name), result parameters), #name);
+        XK_CL_CONSTANTS(SAME_VALUE) XK_CL_STATUSES(SAME_VALUE) XK_CL_FUNCTIONS(SAME_TYPE)
+    """)
+    command = ["cc", "-std=c11", "-fsyntax-only", "-I", ROOT / "src", checks]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr

@@ -1,0 +1,76 @@
+"""Starting without drivers, threads, fork and exit."""
+
+import sys
+
+import pytest
+from support import run_python
+
+import xpukern as xk
+
+
+def test_import_touches_no_driver():
+    code = """
+        (xk.ones(2, device="cpu") * 2).sum(), xk.stats(), xk.synchronize()
+        print("libOpenCL" in open("/proc/self/maps").read())
+    """
+    if sys.platform != "linux":
+        pytest.skip("reads /proc")
+    assert run_python(code, XPUKERN_DEVICE="xpu").stdout == "False\n"
+
+
+WITHOUT_XPU = """
+    print(xk.devices(), (xk.arange(3.0) @ xk.ones(3)).device)
+    try:
+        xk.Device("xpu")
+    except xk.DeviceError as error:
+        print(error)
+"""
+
+
+@pytest.mark.reference_drivers
+def test_with_no_driver_everything_runs_on_cpu(tmp_path):
+    output = run_python(WITHOUT_XPU, OCL_ICD_VENDORS=tmp_path).stdout
+    assert output.startswith("(Device('cpu'),) cpu\n")
+    assert "found no driver" in output
+
+
+@pytest.mark.reference_drivers
+def test_with_no_loader_everything_runs_on_cpu(tmp_path):
+    (tmp_path / "libOpenCL.so.1").write_text("not a library")
+    output = run_python(WITHOUT_XPU, LD_LIBRARY_PATH=tmp_path).stdout
+    assert output.startswith("(Device('cpu'),) cpu\n")
+    assert "no OpenCL loader" in output
+
+
+@pytest.mark.parametrize("device", xk.devices()[::2], ids=str)
+def test_threads_on_a_cold_cache_and_exit_with_work_in_flight(device):
+    code = """
+        from concurrent.futures import ThreadPoolExecutor
+        with ThreadPoolExecutor(8) as pool:
+            print(*pool.map(lambda i: int((xk.ones(100) * i).sum()), range(8)))
+        a = xk.ones((200, 200), xk.float32)
+        y = a @ a
+    """
+    result = run_python(code, XPUKERN_DEVICE=device)
+    assert (result.stdout, result.stderr) == ("0 100 200 300 400 500 600 700\n", "")
+
+
+def test_a_forked_child_is_told_to_spawn():
+    code = """
+        import multiprocessing
+        x = xk.ones(3)
+        x.sum().item()
+
+        def work(_):
+            return x.sum().item()
+
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            try:
+                pool.map(work, [0])
+            except xk.DeviceError as error:
+                print(error)
+        print(work(0))
+    """
+    output = run_python(code).stdout
+    assert "'spawn'" in output
+    assert output.endswith("3.0\n")
