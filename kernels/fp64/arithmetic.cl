@@ -27,9 +27,8 @@ static ulong soft_nonfinite_sum(ulong term, ulong other) {
 
 // For a larger factor that is infinite or NaN.
 static ulong soft_nonfinite_product(SoftPair factors) {
-    // Any bit of the mantissa turns infinity into NaN.
-    uint invalid = soft_is_zero(factors.smaller) ? 0x00080000u : 0;
-    return (factors.larger | soft_join(invalid, 0)) ^ (factors.smaller & SOFT_SIGN);
+    return soft_is_zero(factors.smaller) ? SOFT_NAN
+                                         : factors.larger ^ (factors.smaller & SOFT_SIGN);
 }
 
 // For operands that are not both regular.
@@ -53,7 +52,8 @@ static f64 f64_add(f64 a, f64 b) {
     uint sign = soft_sign(terms.larger), field = soft_scale_field(terms.larger);
     int gap = (field - soft_scale_field(terms.smaller)) >> 20;
     ulong aligned = soft_shift_right_sticky(soft_stored_mantissa(terms.smaller), gap);
-    ulong sum = soft_stored_mantissa(terms.larger) + soft_negate_if(soft_sign(a ^ b), aligned);
+    uint flip = (int)soft_high(a ^ b) >> 31;
+    ulong sum = soft_stored_mantissa(terms.larger) + (aligned ^ soft_join(flip, flip)) + (flip & 1);
     int exponent = (int)(field >> 20) - SOFT_BIAS + 1;
     if (soft_high(sum) == 0 || exponent > SOFT_BIAS) {
         if (!soft_is_finite(terms.larger))

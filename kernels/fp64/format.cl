@@ -52,7 +52,7 @@ static SoftReal soft_normalize(uint sign, int exponent, ulong bits) {
     bool far = soft_high(bits) == 0;
     uint high = far ? soft_low(bits) : soft_high(bits), low = far ? 0 : soft_low(bits);
     int zeros = clz(high);
-    exponent = high == 0 ? SOFT_ZERO_EXPONENT : exponent - zeros - (far ? 32 : 0);
+    exponent = high == 0 ? SOFT_ZERO_EXPONENT : (far ? exponent - 32 : exponent) - zeros;
     return (SoftReal){soft_shift_left(soft_join(high, low), zeros), exponent, sign};
 }
 

@@ -1,6 +1,6 @@
 // Wide integers built from 32-bit limbs. GPUs without float64 tend to emulate 64-bit integers as
 // well, so a ulong is only ever added, compared or shifted by a constant. Variable shifts go limb
-// by limb; they avoid rotate(), since Intel's compiler drops the sign of a negated count.
+// by limb there; they avoid rotate(), since Intel's compiler drops the sign of a negated count.
 //
 // "Qi.f" in comments is a fixed-point number with i integer bits and f fraction bits.
 
@@ -55,27 +55,55 @@ static uint soft_spill_left(uint x, int count) { return x >> 1 >> ~count; }
 // The bits that x >> count loses, at the top of a limb.
 static uint soft_spill_right(uint x, int count) { return x << 1 << ~count; }
 
+// Whether a ulong shifts by a variable count in an instruction or two. The results are the same.
+static bool soft_has_wide_shifts(void) {
+#if defined(__NV_CL_C_VERSION) || defined(__x86_64__) || defined(__aarch64__)
+    return true;
+#else
+    return false;
+#endif
+}
+
+// The high limb of the pair after a shift to the left. Counts are taken modulo 32.
+static uint soft_funnel_left(uint high, uint low, int count) {
+    if (soft_has_wide_shifts())
+        return soft_high(soft_join(high, low) << (count & 31));
+    return high << count | soft_spill_left(low, count);
+}
+
+// The low limb of the pair after a shift to the right.
+static uint soft_funnel_right(uint high, uint low, int count) {
+    if (soft_has_wide_shifts())
+        return soft_low(soft_join(high, low) >> (count & 31));
+    return low >> count | soft_spill_right(high, count);
+}
+
 // For a count from 0 to 31.
 static ulong soft_shift_left(ulong x, int count) {
-    uint low = soft_low(x);
-    return soft_join(soft_high(x) << count | soft_spill_left(low, count), low << count);
+    if (soft_has_wide_shifts())
+        return x << (count & 31);
+    return soft_join(soft_funnel_left(soft_high(x), soft_low(x), count), soft_low(x) << count);
 }
 
 // For any count from 0 up.
 static ulong soft_shift_right(ulong x, int count) {
+    if (soft_has_wide_shifts())
+        return count < 64 ? x >> count : 0;
     uint high = count < 32 ? soft_high(x) : 0;
     uint low = count < 32 ? soft_low(x) : count < 64 ? soft_high(x) : 0;
-    return soft_join(high >> count, low >> count | soft_spill_right(high, count));
+    return soft_join(high >> count, soft_funnel_right(high, low, count));
 }
 
 // For any count from 0 up. The lowest bit also records whether a set bit was shifted out, which is
 // all that rounding needs to know about those.
 static ulong soft_shift_right_sticky(ulong x, int count) {
+    count = min(count, 63);
+    if (soft_has_wide_shifts())
+        return x >> count | ((x & ~(~0UL << count)) != 0);
     bool far = count >= 32;
     uint high = far ? 0 : soft_high(x), low = far ? soft_high(x) : soft_low(x);
-    count = min(count, 63);
     uint sticky = min(soft_spill_right(low, count) | (far ? soft_low(x) : 0), 1u);
-    return soft_join(high >> count, low >> count | soft_spill_right(high, count) | sticky);
+    return soft_join(high >> count, soft_funnel_right(high, low, count) | sticky);
 }
 
 static Soft128 soft_add128(Soft128 a, Soft128 b) {
@@ -96,10 +124,9 @@ static Soft128 soft_shift_right_sticky128(Soft128 x, int count) {
     lost |= count & 32 ? limbs.x : 0;
     limbs = count & 32 ? (uint4)(limbs.yzw, 0) : limbs;
     uint sticky = min(lost | soft_spill_right(limbs.x, count), 1u);
-    return (Soft128){
-        soft_join(limbs.w >> count, limbs.z >> count | soft_spill_right(limbs.w, count)),
-        soft_join(limbs.y >> count | soft_spill_right(limbs.z, count),
-                  limbs.x >> count | soft_spill_right(limbs.y, count) | sticky)};
+    return (Soft128){soft_join(limbs.w >> count, soft_funnel_right(limbs.w, limbs.z, count)),
+                     soft_join(soft_funnel_right(limbs.z, limbs.y, count),
+                               soft_funnel_right(limbs.y, limbs.x, count) | sticky)};
 }
 
 // The high 128 bits of the product, of which the top 94 are right.

@@ -22,8 +22,8 @@ static uint8 soft_two_over_pi_limbs(int first) {
 
 // The 64 bits that start `skipped` bits (modulo 32) into the first limb.
 static ulong soft_window(uint3 limbs, int skipped) {
-    return soft_join(limbs.x << skipped | soft_spill_left(limbs.y, skipped),
-                     limbs.y << skipped | soft_spill_left(limbs.z, skipped));
+    return soft_join(soft_funnel_left(limbs.x, limbs.y, skipped),
+                     soft_funnel_left(limbs.y, limbs.z, skipped));
 }
 
 // No binary64 comes closer than 2^-62 to a whole number of quadrants, so the 126 fraction bits
