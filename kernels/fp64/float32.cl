@@ -1,5 +1,5 @@
-// Exact float32 conversions, quotients and roots. They work on the bits, so they keep subnormals on
-// devices that flush them.
+// Exact float32 conversions, scalings, quotients and roots. They work on the bits, so they keep
+// subnormals on devices that flush them.
 
 #define SOFT_INFINITY32 0x7f800000u
 #define SOFT_NAN32 0x7fc00000u
@@ -32,6 +32,12 @@ static uint soft_round32(SoftReal32 x) {
     bool up = (x.mantissa << 24 | (kept & 1)) > 0x80000000u;
     uint magnitude = kept + up + ((uint)(x.exponent + 126) << 23);
     return x.sign | (x.exponent > 127 ? SOFT_INFINITY32 : magnitude);
+}
+
+static uint soft_ldexp32(uint x, int power) {
+    SoftReal32 real = soft_unpack32(x);
+    real.exponent += clamp(power, -512, 512);
+    return soft_is_regular32(x) ? soft_round32(real) : x;
 }
 
 static ulong soft_widen(uint float32_bits) {

@@ -40,3 +40,30 @@ static T T_tan(T a) { return SEPARATING_HUGE(tan, a); }
 static f32 f32_erfc(f32 a) {
     return f32_from_bits(soft_narrow(soft_erfc(soft_widen(f32_bits(a)))));
 }
+
+// PoCL's ldexp rounds twice into the subnormals, and Rusticl's wraps a large exponent around.
+//@
+static f32 f32_ldexp_on_bits(f32 a, i32 power) { return as_float(soft_ldexp32(as_uint(a), power)); }
+
+static f64 f64_ldexp_on_bits(f64 a, i32 power) {
+    return f64_from_bits(soft_ldexp(f64_bits(a), power));
+}
+
+//@ flush32
+static f32 f32_ldexp(f32 a, i32 power) { return f32_ldexp_on_bits(a, power); }
+
+//@ T=float !emulated
+static T T_ldexp(T a, i32 power) {
+    if (power <= -T_max_exponent() || power > T_max_exponent())
+        return T_ldexp_on_bits(a, power);
+    return a * T_from_bits((U)(power + T_max_exponent()) << (T_digits() - 1));
+}
+
+// Rusticl's fma ignores a zero addend, and so gives -0 for -0 + 0.
+//@ flush32 !fma32
+static f32 f32_fma(f32 a, f32 b, f32 c) {
+    bool sums_zeros =
+        (f32_iszero(a) | f32_iszero(b)) & f32_iszero(c) & f32_isfinite(a) & f32_isfinite(b);
+    return sums_zeros ? f32_from_bits(f32_bits(f32_product_sign(a, b)) & f32_bits(c))
+                      : fma(a, b, c);
+}

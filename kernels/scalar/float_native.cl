@@ -90,8 +90,6 @@ static b8 T_less(T a, T b) { return a < b; }
 
 static b8 T_less_equal(T a, T b) { return a <= b; }
 
-static T T_ldexp(T a, i32 exponent) { return ldexp(a, exponent); }
-
 static T T_frexp_mantissa(T a) {
     i32 exponent;
     return frexp(a, &exponent);
