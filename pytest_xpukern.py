@@ -22,17 +22,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def _chosen_targets(option: str | None) -> list[Target]:
-    from xpukern import Device, DeviceError
+    from xpukern import DeviceError
     from xpukern.testing import Target, targets
 
     if option is None:
         return targets()
-    names = [name.strip().lower() for name in option.split(",")]
     try:
-        return [
-            Target(Device(name.removesuffix("-emulated")), name.endswith("-emulated"))
-            for name in names
-        ]
+        return [Target.parse(name) for name in option.split(",")]
     except (DeviceError, ValueError) as error:
         pytest.fail(f"--xpu-devices: {error}", pytrace=False)
 

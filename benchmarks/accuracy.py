@@ -33,10 +33,7 @@ def measure(
 
 
 def parse_targets(names: str) -> list[Target]:
-    return [
-        Target(xk.Device(name.removesuffix("-emulated")), name.endswith("-emulated"))
-        for name in names.split(",")
-    ]
+    return [Target.parse(name) for name in names.split(",")]
 
 
 def main() -> None:

@@ -171,18 +171,6 @@ def _layouts(n: int) -> Iterator[Case]:
     yield case("mean, float64", [((n,), "float64")], lambda _, a: a.mean())
 
 
-def _products() -> Iterator[Case]:
-    case = functools.partial(Case, "matmul")
-    yield case("float32, 4096", [_f32(4096, 4096)] * 2, lambda _, a, b: a @ b)
-    yield case("float32, 4096, a @ b.T", [_f32(4096, 4096)] * 2, lambda _, a, b: a @ b.T)
-    yield case("float32, 3001", [_f32(3001, 3001)] * 2, lambda _, a, b: a @ b)
-    yield case(
-        "float32, 10000, vector", [_f32(10_000, 10_000), _f32(10_000)], lambda _, a, b: a @ b
-    )
-    yield case("float64, 4096", [((4096, 4096), "float64")] * 2, lambda _, a, b: a @ b)
-    yield case("float16, 4096", [((4096, 4096), "float16")] * 2, lambda _, a, b: a @ b)
-
-
 def _transfers() -> Iterator[Case]:
     for n, label in ((100_000_000, "400 MB"), (2_000_000, "8 MB"), (1000, "4 kB")):
         case = functools.partial(Case, "transfers", inputs=[_f32(n)])
@@ -213,7 +201,6 @@ def gpu_cases() -> list[Case]:
         _loops(),
         _single(n, "1e8"),
         _layouts(n),
-        _products(),
         _transfers(),
         _emulated(),
     )

@@ -14,13 +14,13 @@ def is_headline(row: dict[str, Any]) -> bool:
         row["group"] in ("fused", "chains")
         or row["name"].endswith("steps, 10000")
         or row["name"].startswith("400 MB")
-        or row["name"] in ("a + b, 1e8", "float32, 4096")
+        or row["name"] == "a + b, 1e8"
     )
 
 
 def draw(report: dict[str, Any], path: Path) -> None:
     rows = sorted(filter(is_headline, report["results"]), key=lambda row: row["ratio"])
-    names = [("matmul, " if row["group"] == "matmul" else "") + row["name"] for row in rows]
+    names = [row["name"] for row in rows]
     figure = Figure(figsize=(8, 1 + 0.32 * len(rows)), layout="constrained")
     axes = figure.subplots()
     bars = axes.barh(names, [row["ratio"] for row in rows], color="#2a6f97")

@@ -10,7 +10,6 @@ import json
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -19,10 +18,10 @@ import libraries
 import numpy as np
 from cases import Case, cpu_cases, gpu_cases, make_input
 from libraries import Library
+from timing import format_time, median_seconds
 
 import xpukern as xk
 
-SECONDS_PER_TIMING = 0.1
 
 
 def as_tuple(result: Any) -> tuple[Any, ...]:
@@ -58,15 +57,8 @@ def measure(case: Case, library: Library, hosts: list[np.ndarray]) -> tuple[floa
     force = (lambda *_: None) if isinstance(results[0], np.ndarray) else library.force
     force(*results)
     samples = [sample(library, result) for result in results]
-    times, deadline = [], float("inf")
-    while len(times) < 6 or time.perf_counter() < deadline:
-        del results
-        start = time.perf_counter()
-        results = as_tuple(function(*arrays))
-        force(*results)
-        times.append(time.perf_counter() - start)
-        deadline = min(deadline, time.perf_counter() + SECONDS_PER_TIMING)
-    return statistics.median(times[1:]), samples
+    del results
+    return median_seconds(lambda: force(*as_tuple(function(*arrays)))), samples
 
 
 def run_case(case: Case, own: Library, peers: list[Library]) -> dict[str, Any]:
@@ -86,12 +78,6 @@ def run_case(case: Case, own: Library, peers: list[Library]) -> dict[str, Any]:
     rivals = ["native"] if case.settings else [peer.name for peer in peers if peer.is_eager_peer]
     ratio = min(times[name] for name in rivals) / seconds
     return {"group": case.group, "name": case.name, "seconds": times, "ratio": ratio}
-
-
-def format_time(seconds: float | None) -> str:
-    if seconds is None:
-        return ""
-    return f"{seconds * 1e6:.1f} µs" if seconds < 1e-3 else f"{seconds * 1e3:.2f} ms"
 
 
 def print_group(rows: list[dict[str, Any]]) -> None:

@@ -1,9 +1,13 @@
 // An OpenCL layer for tests. It reads these variables at every call:
 //   LAYER_FAIL="clBuildProgram -11 [count]"  makes that call fail, `count` times if given
-//   LAYER_BREAK_SOURCE=1                     adds a syntax error to each program
+//   LAYER_BREAK_SOURCE=text                  makes each program that contains the text invalid
 //   LAYER_SOURCES=folder                     saves each program's source there
 //   LAYER_GPU=1                              makes each platform's second device a discrete GPU
+//   LAYER_VENDOR=0x1002                      gives that GPU a vendor id
+//   LAYER_EXTENSIONS=cl_khr_integer_dot_product  adds to its extensions
+//   LAYER_GENERATION=90                      makes it an NVIDIA GPU of compute capability 9.0
 #define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_ext.h>
 #include <CL/cl_layer.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,8 +91,10 @@ static cl_program layer_clCreateProgramWithSource(cl_context context, cl_uint co
     const char *folder = getenv("LAYER_SOURCES"), *broken = "kernel void run() { no_such_name; }";
     if (folder)
         save_source(folder, sources[0]);
-    return driver->clCreateProgramWithSource(
-        context, count, getenv("LAYER_BREAK_SOURCE") ? &broken : sources, lengths, status);
+    const char *fatal = getenv("LAYER_BREAK_SOURCE");
+    if (fatal && strstr(sources[0], fatal))
+        sources = &broken;
+    return driver->clCreateProgramWithSource(context, count, sources, lengths, status);
 }
 
 static int is_second_device(cl_device_id device) {
@@ -99,16 +105,40 @@ static int is_second_device(cl_device_id device) {
     return device == devices[1];
 }
 
+static cl_uint number_from(const char *variable) {
+    const char *text = getenv(variable);
+    return text ? (cl_uint)strtoul(text, NULL, 0) : 0;
+}
+
 static cl_int layer_clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size,
                                     void *value, size_t *returned) {
     cl_int status = driver->clGetDeviceInfo(device, name, size, value, returned);
-    if (status != CL_SUCCESS || !value || !getenv("LAYER_GPU") || !is_second_device(device))
+    if (!value || !getenv("LAYER_GPU") || !is_second_device(device))
         return status;
-    if (name == CL_DEVICE_TYPE)
+    const char *extensions = getenv("LAYER_EXTENSIONS");
+    cl_uint generation = number_from("LAYER_GENERATION");
+    switch (name) {
+    case CL_DEVICE_TYPE:
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
-    if (name == CL_DEVICE_HOST_UNIFIED_MEMORY)
+        return CL_SUCCESS;
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
         *(cl_bool *)value = CL_FALSE;
-    return status;
+        return CL_SUCCESS;
+    case CL_DEVICE_VENDOR_ID:
+        *(cl_uint *)value = number_from("LAYER_VENDOR");
+        return CL_SUCCESS;
+    case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV:
+    case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV:
+        *(cl_uint *)value =
+            name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV ? generation / 10 : generation % 10;
+        return CL_SUCCESS;
+    case CL_DEVICE_EXTENSIONS:
+        snprintf((char *)value + strlen(value), size - strlen(value), " %s %s",
+                 extensions ? extensions : "", generation ? "cl_nv_compiler_options" : "");
+        return status;
+    default:
+        return status;
+    }
 }
 
 cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,

@@ -51,7 +51,7 @@ def test_errors_name_operation_device_call_and_code(layer):
 def test_a_failed_build_carries_its_log_and_can_be_retried(layer):
     code = r"""
         y = xk.asarray([3]) * 2
-        os.environ["LAYER_BREAK_SOURCE"] = "1"
+        os.environ["LAYER_BREAK_SOURCE"] = "kernel"
         with pytest.raises(xk.DeviceError) as caught:
             xk.synchronize(y)
         del os.environ["LAYER_BREAK_SOURCE"]

@@ -1,21 +1,9 @@
 import numpy as np
 import pytest
-from support import DTYPES, assert_equal, random_values
+from exact_products import exact_product, small_integers
+from support import DTYPES, assert_equal, flushes_float32, random_values
 
 import xpukern as xk
-
-
-def small_integers(dtype, shape, seed=0):
-    """Their products are exact in every dtype that accumulates in float32 or wider."""
-    values = random_values(np.uint8, shape, seed) % 3
-    if np.dtype(dtype).kind == "c":
-        values = values + 1j * (random_values(np.uint8, shape, seed + 9) % 3)
-    return values.astype(dtype)
-
-
-def exact_product(a, b):
-    wide = {"c": complex, "f": float, "V": float}.get(a.dtype.kind, a.dtype)
-    return np.asarray(a.astype(wide) @ b.astype(wide)).astype(a.dtype)
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
@@ -49,6 +37,42 @@ def test_shapes(xpu, first, second):
     product = xk.asarray(a) @ xk.asarray(b)
     assert_equal(product, exact_product(a, b))
     assert product.flags.c_contiguous
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "float16", "int8"])
+def test_sizes_around_every_tile_edge(xpu, dtype):
+    """One padded pair serves all sizes, so the kernels repeat."""
+    edges = [16, 32, 48, 64, 128, 132, 256] + ([516, 1024] if xpu.kind == "gpu" else [])
+    a, b = small_integers(dtype, (1028, 1028)), small_integers(dtype, (1028, 1028), 1)
+    x, y = xk.asarray(a), xk.asarray(b)
+    for edge in edges:
+        for m, n, k in [(edge + 1, edge - 1, 41), (edge, edge + 1, 15), (33, 35, edge + 1)]:
+            assert_equal(x[:m, :k] @ y[:k, :n], exact_product(a[:m, :k], b[:k, :n]))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int32"])
+@pytest.mark.parametrize("side", [1, 18])
+def test_an_inner_axis_of_a_million(xpu, dtype, side):
+    a = np.resize(small_integers(dtype, 10_007), (side, 1_000_003))
+    # That is more than the software rasteriser can tile in a second.
+    a = a[:, :20_001] if side > 1 and flushes_float32(xpu) else a
+    x = xk.asarray(a)
+    assert_equal(x @ x.T, exact_product(a, a.T))
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.parametrize("matrix_units", [True, False])
+def test_large_enough_for_matrix_units(xpu, dtype, matrix_units):
+    a, b = small_integers(dtype, (1700, 1801)), small_integers(dtype, (2, 1537, 1801), 1)
+    if dtype.kind in "iu":
+        a, b = a - 1, b * 50
+    if dtype.kind == "b":
+        a = a & (random_values(np.uint16, a.shape) < 50)
+    with xk.config(matrix_units=matrix_units):
+        for left, right in [(a, b.mT), (np.asfortranarray(a), b[0].T.copy())]:
+            product = xk.asarray(left) @ xk.asarray(right)
+            assert_equal(product[..., ::7, :], exact_product(left[::7].astype(product.dtype), right))
 
 
 @pytest.mark.parametrize(

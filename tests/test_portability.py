@@ -81,3 +81,36 @@ def test_opencl_declarations_match_the_khronos_headers(tmp_path):
     command = ["cc", "-std=c11", "-fsyntax-only", "-I", ROOT / "src", checks]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
+
+
+PRODUCTS = """
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(-3, 4, (2, 200, 200))
+    for dtype in {dtypes}:
+        product = xk.asarray(a, dtype) @ xk.asarray(b, dtype)
+        assert np.array_equal(product.numpy(), (a @ b).astype(dtype))
+"""
+
+
+@pytest.mark.parametrize(
+    "vendor", [0x8086, 0x1002, 0x10DE, 0x13B5, 0x1027F00], ids="Intel AMD NVIDIA Arm Apple".split()
+)
+def test_each_vendors_product_tiles(layer, vendor):
+    code = PRODUCTS.format(dtypes=("float32", "float64"))
+    result = run_python(code, **layer, LAYER_GPU=1, LAYER_VENDOR=vendor, XPUKERN_TRACE=1)
+    assert result.stderr.count("launch matmul") == 2
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        {"LAYER_GENERATION": 90, "LAYER_BREAK_SOURCE": "__asm__"},
+        {"LAYER_EXTENSIONS": "cl_khr_integer_dot_product", "LAYER_BREAK_SOURCE": "dot_4x8"},
+    ],
+)
+def test_instructions_that_do_not_build_give_way_to_portable_ones(layer, claim):
+    code = PRODUCTS.format(dtypes=("float64", "float16"))
+    settings = {"XPUKERN_FP64": "emulated", "XPUKERN_TRACE": 1}
+    log = run_python(code, **layer, LAYER_GPU=1, **claim, **settings).stderr
+    assert "build failed; using portable instructions" in log
+    assert "launch matmul (rebuild float64)" in log

@@ -45,7 +45,7 @@ def parse_section(line: str) -> str:
 
 
 def without_comment(line: str) -> str:
-    return line.partition("//")[0].rstrip()
+    return re.sub(r"(^|\s)//.*", "", line).rstrip()
 
 
 def defined_name(text: str) -> str:

@@ -12,6 +12,7 @@ from ._core import *
 from ._creation import *
 from ._fallback import *
 from ._manipulation import *
+from ._products import *
 from ._settings import *
 
 __version__ = "0.1.0"

@@ -29,7 +29,7 @@ _FIRST_NAMES = ("a", "m", "val", "array", "prototype")
 
 def _with_numpy_names(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*args: Any, **kwargs: Any) -> Any:
-        if not args:
+        if not args and "b" not in kwargs:
             args = tuple(kwargs.pop(name) for name in _FIRST_NAMES if name in kwargs)
         if "newshape" in kwargs:
             kwargs["shape"] = kwargs.pop("newshape")

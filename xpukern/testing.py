@@ -32,6 +32,12 @@ class Target(NamedTuple):
     device: Device
     forces_emulation: bool = False
 
+    @classmethod
+    def parse(cls, name: str) -> Target:
+        """Reads a name such as `xpu:0` or `xpu:0-emulated`."""
+        name = name.strip().lower()
+        return cls(Device(name.removesuffix("-emulated")), name.endswith("-emulated"))
+
     def __str__(self) -> str:
         return f"{self.device}-emulated" if self.forces_emulation else str(self.device)
 

@@ -1,11 +1,5 @@
 // How a work-item finds its elements; src/ops/traversal.h describes the scheme and fills in
 // `Arguments`. Every loop here has a constant length and unrolls.
-// Kernels start by copying their `Arguments`: Rusticl prints a warning if they are read in a
-// branch.
-
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("unroll")
-#define ROLLED _Pragma("unroll 1")
 
 #if WIDE
 typedef long Offset;

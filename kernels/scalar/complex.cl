@@ -12,8 +12,6 @@ static T T_multiply(T a, T b) {
                R_add(R_multiply(a.x, b.y), R_multiply(a.y, b.x)));
 }
 
-static T T_multiply_add(T a, T b, T c) { return T_add(T_multiply(a, b), c); }
-
 static T T_times_real(T a, R b) { return (T)(R_multiply(a.x, b), R_multiply(a.y, b)); }
 
 static T T_over_real(T a, R b) { return (T)(R_divide(a.x, b), R_divide(a.y, b)); }

@@ -1,8 +1,6 @@
 // Float operations written on primitives, and so the same for native and emulated types.
 
 //@ T=float
-static T T_multiply_add(T a, T b, T c) { return T_fma(a, b, c); }
-
 static T T_reciprocal(T a) { return T_divide(T_one(), a); }
 
 // A zero with the sign of a * b.

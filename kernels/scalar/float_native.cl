@@ -116,7 +116,3 @@ static T T_sqrt(T a) { return sqrt(a); }
 static f32 f32_divide(f32 a, f32 b) { return soft_divide32(a, b); }
 
 static f32 f32_sqrt(f32 a) { return soft_sqrt32(a); }
-
-// Without the instruction, `fma` is a slow routine, and a product may round twice instead.
-//@ !fma32
-static f32 f32_multiply_add(f32 a, f32 b, f32 c) { return a * b + c; }

@@ -45,6 +45,3 @@ static T T_square(T a) { return T_multiply(a, a); }
 
 //@ T=float vector !emulated
 static T T_square(T a) { return a * a; }
-
-//@ T=integer
-static T T_multiply_add(T a, T b, T c) { return T_add(T_multiply(a, b), c); }

@@ -277,7 +277,7 @@ static void write_label(const XkProgramSpec *spec, XkText *label) {
              xk_dtypes[spec->streams[spec->traversal.stream_count - 1].dtype].name);
 }
 
-static void generate(const XkDevice *device, const void *key, XkText *source, XkText *label) {
+static void generate(const XkDevice *device, const void *key, XkKernelText *text) {
     const XkProgramSpec *spec = key;
     const XkTuning *tuning = xk_tuning(device);
     XkText body = {0};
@@ -299,9 +299,9 @@ static void generate(const XkDevice *device, const void *key, XkText *source, Xk
     if (spec->traversal.lanes > 1)
         write_evaluation(&writer, "evaluate_lanes", spec->traversal.lanes);
     xk_print(&body, "%s", spec->family == XK_REDUCE ? xk_reduce_cl : xk_elementwise_cl);
-    xk_link(source, &body, writer.conditions, spec->traversal.lanes);
+    xk_link(&text->source, &body, writer.conditions, spec->traversal.lanes);
     xk_text_free(&body);
-    write_label(spec, label);
+    write_label(spec, &text->label);
 }
 
 const XkKernel *xk_program_kernel(XkProgram *program, const XkTraversal *traversal) {

@@ -9,7 +9,7 @@
 // The settings in force at a call.
 typedef struct {
     XkDevice *device;
-    bool emulate64, fusion;
+    bool emulate64, fusion, matrix_units;
 } XkCall;
 
 typedef struct {

@@ -183,7 +183,7 @@ static void link_text(Linker *linker, const XkText *text) {
 void xk_link(XkText *source, const XkText *body, unsigned conditions, int lanes) {
     Linker linker = {.source = source, .conditions = conditions, .lanes = lanes};
     // A fused expression must round where the separate operations would.
-    xk_print(source, "#pragma OPENCL FP_CONTRACT OFF\n#define LANES %d\n", lanes);
+    xk_print(source, "#pragma OPENCL FP_CONTRACT OFF\n#define LANES %d\n%s", lanes, xk_common_cl);
     link_text(&linker, body);
     source->failed |= linker.seen.failed;
     xk_text_free(&linker.seen);

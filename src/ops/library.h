@@ -25,7 +25,12 @@ typedef struct {
 // Generated from kernels/ at build time. Sorted by name, and then in order of precedence.
 extern const XkDefinition xk_definitions[];
 extern const int xk_definition_count;
-extern const char xk_traversal_cl[], xk_elementwise_cl[], xk_reduce_cl[], xk_matmul_cl[];
+extern const char xk_common_cl[], xk_traversal_cl[], xk_elementwise_cl[], xk_reduce_cl[];
+extern const char xk_matrix_cl[], xk_product_direct_cl[], xk_product_tiled_cl[],
+    xk_product_simd_cl[], xk_product_pack_cl[], xk_product_copy_cl[], xk_product_units_cl[],
+    xk_product_warps_cl[], xk_product_warpgroups_cl[];
+extern const char xk_exact_cl[], xk_exact_measure_cl[], xk_exact_split_cl[], xk_exact_rebuild_cl[],
+    xk_exact_repair_cl[];
 
 unsigned xk_library_conditions(const XkDevice *device, bool emulate64);
 bool xk_library_has(unsigned conditions, const char *name_format, ...) XK_PRINTF(2);

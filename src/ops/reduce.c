@@ -78,7 +78,7 @@ static void divide_work(const XkDevice *device, const XkTraversal *traversal, Pl
     int64_t largest =
         tuning->simd ? 1 : xk_max(plan->group_size / (plan->along_rows ? 1 : columns), 1);
 
-    int64_t team = xk_ceil_pow2(xk_ceil_div(steps, tuning->reduce_steps));
+    int64_t team = xk_ceil_pow2(xk_ceil_div(steps, MAX_STEPS));
     if (plan->along_rows)
         team = xk_max(team, xk_min(xk_floor_pow2(steps / MIN_STEPS), COALESCED_TEAM));
     while (team * MIN_STEPS < steps && outputs * team < busy)
@@ -87,7 +87,7 @@ static void divide_work(const XkDevice *device, const XkTraversal *traversal, Pl
 
     int64_t per_item = MAX_STEPS;
     if (steps > plan->team * MAX_STEPS)
-        per_item = xk_min(xk_max(outputs * steps / busy, MIN_STEPS), tuning->reduce_steps);
+        per_item = xk_min(xk_max(outputs * steps / busy, MIN_STEPS), MAX_STEPS);
     plan->steps_per_part = plan->team * per_item;
     plan->parts = xk_ceil_div(steps, plan->steps_per_part);
 }

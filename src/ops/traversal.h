@@ -10,10 +10,17 @@
 #include "array/layout.h"
 #include "runtime/queue.h"
 
-enum { XK_MAX_STREAMS = 20, XK_GUARDS = 2, XK_PARAMETERS = 6 };
+enum { XK_MAX_STREAMS = 20, XK_GUARDS = 2, XK_PARAMETERS = 8 };
 
 // The first byte of every kernel's key.
-typedef enum { XK_ELEMENTWISE, XK_REDUCE, XK_MATMUL } XkFamily;
+typedef enum {
+    XK_ELEMENTWISE,
+    XK_REDUCE,
+    XK_PRODUCT_DIRECT,
+    XK_PRODUCT_PACK,
+    XK_PRODUCT_UNITS,
+    XK_PRODUCT_EXACT
+} XkFamily;
 
 typedef struct {
     XkBuffer *buffer; // NULL for a counter.

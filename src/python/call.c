@@ -23,8 +23,8 @@ static bool init_exceptions(PyObject *module) {
 }
 
 bool init_calls(PyObject *module) {
-    static const char *const names[SETTING_COUNT] = {"device", "fp64", "fusion", "trace",
-                                                     "cache_dir"};
+    static const char *const names[SETTING_COUNT] = {"device",       "fp64",  "fusion",
+                                                     "matrix_units", "trace", "cache_dir"};
     for (int i = 0; i < SETTING_COUNT; i++) {
         if (!(setting_names[i] = PyUnicode_InternFromString(names[i])))
             return false;
@@ -65,6 +65,7 @@ bool begin_call(Call *call, Device *device, const char *operation) {
     call->core.emulate64 = !xpu->has_fp64 || (PyUnicode_Check(fp64) &&
                                               !PyUnicode_CompareWithASCIIString(fp64, "emulated"));
     call->core.fusion = get_setting(SETTING_FUSION) == Py_True;
+    call->core.matrix_units = get_setting(SETTING_MATRIX_UNITS) == Py_True;
     call->device = device;
     call->operation = operation;
     if (!xk_device_enter(xpu))

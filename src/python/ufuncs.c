@@ -1,7 +1,7 @@
 #include "python/ufuncs.h"
 
 #include "ops/access.h"
-#include "ops/matmul.h"
+#include "products/matmul.h"
 #include "python/array.h"
 #include "python/conversion.h"
 #include "python/gate.h"

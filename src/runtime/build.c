@@ -1,29 +1,35 @@
 #include "runtime/build.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "runtime/hooks.h"
 
+enum { MAX_OPTIONS = 128 };
+
 // Some drivers print warnings, or their count, on the user's stderr.
-static const char *options_for(const XkDevice *device) {
-    return device->rounds_float32_division
-               ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
-               : "-cl-std=CL1.2 -w";
+static void write_options(const XkDevice *device, const XkKernelText *text, char *options) {
+    int used =
+        snprintf(options, MAX_OPTIONS, "-w -cl-std=%s%s", text->needs_opencl_3 ? "CL3.0" : "CL1.2",
+                 device->rounds_float32_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    if (text->registers && device->ptx_generation)
+        snprintf(options + used, MAX_OPTIONS - used, " -cl-nv-maxrregcount=%d", text->registers);
 }
 
-static cl_int build(XkDevice *device, cl_program program) {
+static cl_int build(XkDevice *device, cl_program program, const char *options) {
     void *token = xk_hooks.before_wait();
-    cl_int status = xk_cl.BuildProgram(program, 1, &device->id, options_for(device), NULL, NULL);
+    cl_int status = xk_cl.BuildProgram(program, 1, &device->id, options, NULL, NULL);
     xk_hooks.after_wait(token);
     return status;
 }
 
 // NULL, with no error recorded, if the driver refuses the binary.
-static cl_program from_binary(XkDevice *device, const XkText *binary) {
+static cl_program from_binary(XkDevice *device, const XkText *binary, const char *options) {
     const unsigned char *data = (const unsigned char *)binary->data;
     cl_program program = xk_cl.CreateProgramWithBinary(device->context, 1, &device->id,
                                                        &binary->length, &data, NULL, NULL);
-    if (!program || build(device, program) == XK_CL_SUCCESS)
+    if (!program || build(device, program, options) == XK_CL_SUCCESS)
         return program;
     xk_cl.ReleaseProgram(program);
     return NULL;
@@ -40,15 +46,15 @@ static void add_build_log(const XkDevice *device, cl_program program) {
     free(log);
 }
 
-static cl_program from_source(XkDevice *device, const XkText *source, const char *label) {
-    const char *text = source->data;
+static cl_program from_source(XkDevice *device, const XkKernelText *text, const char *options) {
+    const char *source = text->source.data, *label = xk_text_string(&text->label);
     cl_int status = XK_CL_SUCCESS;
-    cl_program program = xk_cl.CreateProgramWithSource(device->context, 1, &text, NULL, &status);
+    cl_program program = xk_cl.CreateProgramWithSource(device->context, 1, &source, NULL, &status);
     if (!xk_check(status, "clCreateProgramWithSource"))
         return NULL;
     xk_trace(device, "build %s", label);
     device->stats.compiles++;
-    if (xk_check(build(device, program), "clBuildProgram"))
+    if (xk_check(build(device, program, options), "clBuildProgram"))
         return program;
     xk_extend_error(", building the kernel for %s", label);
     add_build_log(device, program);
@@ -56,33 +62,64 @@ static cl_program from_source(XkDevice *device, const XkText *source, const char
     return NULL;
 }
 
-// A driver that gives no binary costs only time, so only the hook can fail.
-static bool store(cl_program program, const XkText *key) {
+// Leaves `binary` empty if the driver gives none.
+static void get_binary(cl_program program, XkText *binary) {
     size_t size = 0;
     void *token = xk_hooks.before_wait();
     xk_cl.GetProgramInfo(program, XK_CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-    void *binary = size ? malloc(size) : NULL;
-    bool have = binary && xk_cl.GetProgramInfo(program, XK_CL_PROGRAM_BINARIES, sizeof binary,
-                                               &binary, NULL) == XK_CL_SUCCESS;
+    char *data = size ? malloc(size) : NULL;
+    if (data && xk_cl.GetProgramInfo(program, XK_CL_PROGRAM_BINARIES, sizeof data, &data, NULL) ==
+                    XK_CL_SUCCESS)
+        xk_text_add(binary, data, size);
     xk_hooks.after_wait(token);
-    bool ok = !have || xk_hooks.store_binary(key, binary, size);
-    free(binary);
-    return ok;
+    free(data);
 }
 
-cl_program xk_build_program(XkDevice *device, const XkText *source, const char *label) {
-    if (!xk_hooks.stores_binaries())
-        return from_source(device, source, label);
+// Hopper's own instructions exist only for the target sm_90a, which NVIDIA's OpenCL compiler never
+// chooses. Its binaries are PTX text, though. So the source has them in marked comments, and the
+// binary is loaded again with that target and without the marks. Takes `program`.
+static cl_program retarget(XkDevice *device, cl_program program, const char *options,
+                           XkText *binary) {
+    static const char mark[] = "//sm_90a ", target[] = ".target sm_90";
+    XkText ptx = {0};
+    get_binary(program, &ptx);
+    xk_cl.ReleaseProgram(program);
+    program = NULL;
+    const char *rest = strstr(xk_text_string(&ptx), target);
+    if (rest) {
+        rest += strlen(target);
+        xk_print(binary, "%.*sa", (int)(rest - ptx.data), ptx.data);
+        for (const char *found; (found = strstr(rest, mark)); rest = found + strlen(mark))
+            xk_text_add(binary, rest, found - rest);
+        xk_text_add(binary, rest, strlen(rest) + 1);
+        program = binary->failed ? NULL : from_binary(device, binary, options);
+    }
+    xk_text_free(&ptx);
+    if (!program)
+        xk_set_error(XK_ERROR_BUILD, "the driver refused a program for the target sm_90a");
+    return program;
+}
+
+cl_program xk_build_program(XkDevice *device, const XkKernelText *text) {
+    char options[MAX_OPTIONS];
+    write_options(device, text, options);
+    bool stores = xk_hooks.stores_binaries();
     XkText key = {0}, binary = {0};
     cl_program program = NULL;
     xk_print(&key, "%s\n%s\n%s\n%s\n%s", device->platform, device->name, device->driver_version,
-             options_for(device), source->data);
-    if (key.failed || !xk_hooks.load_binary(&key, &binary))
+             options, text->source.data);
+    if (key.failed || (stores && !xk_hooks.load_binary(&key, &binary)))
         goto done;
-    if (binary.length && (program = from_binary(device, &binary)))
+    if (binary.length && (program = from_binary(device, &binary, options)))
         goto done;
-    program = from_source(device, source, label);
-    if (program && !store(program, &key)) {
+    xk_text_free(&binary);
+    program = from_source(device, text, options);
+    if (program && text->is_for_hopper)
+        program = retarget(device, program, options, &binary);
+    else if (program && stores)
+        get_binary(program, &binary);
+    if (program && stores && binary.length &&
+        !xk_hooks.store_binary(&key, binary.data, binary.length)) {
         xk_cl.ReleaseProgram(program);
         program = NULL;
     }

@@ -2,9 +2,8 @@
 #ifndef XK_BUILD_H
 #define XK_BUILD_H
 
-#include "runtime/device.h"
-#include "runtime/text.h"
+#include "runtime/kernel.h"
 
-cl_program xk_build_program(XkDevice *device, const XkText *source, const char *label);
+cl_program xk_build_program(XkDevice *device, const XkKernelText *text);
 
 #endif

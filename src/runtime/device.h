@@ -5,7 +5,15 @@
 #include "runtime/error.h"
 #include "runtime/os.h"
 
-enum { XK_MAX_DEVICES = 64, XK_VENDOR_NVIDIA = 0x10DE };
+enum { XK_MAX_DEVICES = 64 };
+
+enum {
+    XK_VENDOR_AMD = 0x1002,
+    XK_VENDOR_NVIDIA = 0x10DE,
+    XK_VENDOR_ARM = 0x13B5,
+    XK_VENDOR_INTEL = 0x8086,
+    XK_VENDOR_APPLE = 0x1027F00,
+};
 
 // In the order in which devices are listed.
 typedef enum {
@@ -26,7 +34,9 @@ typedef struct XkDevice {
     cl_device_id id;
     char name[256], platform[256], driver_version[256];
     uint32_t vendor_id;
-    bool has_fp64, has_fp16, has_atomic64;
+    int ptx_generation; // 90 for compute capability 9.0 under NVIDIA's driver; otherwise 0.
+    int vector_bytes;
+    bool has_fp64, has_fp16, has_atomic64, has_integer_dot;
     bool shares_host_memory, has_simd_vectors;
     bool flushes_float32, rounds_float32_division, has_float32_fma;
     int64_t total_memory, max_allocation, local_memory, max_group_size, compute_units;
@@ -34,6 +44,7 @@ typedef struct XkDevice {
     // Everything below is used only between `xk_device_enter` and `xk_device_leave`.
     XkMutex mutex;
     bool trace;
+    bool refuses_matrix_units, refuses_byte_dot; // A kernel with them failed to build.
     XkStats stats;
     cl_context context;
     struct XkQueue *queue;

@@ -42,6 +42,11 @@ static void read_extensions(XkDevice *device) {
     device->has_fp64 = strstr(extensions, "cl_khr_fp64");
     device->has_fp16 = strstr(extensions, "cl_khr_fp16");
     device->has_atomic64 = strstr(extensions, "cl_khr_int64_base_atomics");
+    device->has_integer_dot = strstr(extensions, "cl_khr_integer_dot_product");
+    if (strstr(extensions, "cl_nv_compiler_options"))
+        device->ptx_generation =
+            (int)(10 * query_number(device->id, XK_CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                  query_number(device->id, XK_CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
 }
 
 static XkDeviceKind kind_of(const XkDevice *device) {
@@ -64,8 +69,8 @@ static void describe(XkDevice *device, cl_platform_id platform, cl_device_id id)
     device->vendor_id = (uint32_t)query_number(id, XK_CL_DEVICE_VENDOR_ID);
     device->shares_host_memory = query_number(id, XK_CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->kind = kind_of(device);
-    device->has_simd_vectors = device->kind == XK_CPU_RUNTIME &&
-                               query_number(id, XK_CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) > 1;
+    device->vector_bytes = 4 * (int)query_number(id, XK_CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+    device->has_simd_vectors = device->kind == XK_CPU_RUNTIME && device->vector_bytes > 4;
 
     int64_t float32 = query_number(id, XK_CL_DEVICE_SINGLE_FP_CONFIG);
     device->flushes_float32 = !(float32 & XK_CL_FP_DENORM);

@@ -30,7 +30,8 @@ bool xk_check(cl_int status, const char *call) {
         return true;
     bool memory =
         status == XK_CL_MEM_OBJECT_ALLOCATION_FAILURE || status == XK_CL_OUT_OF_HOST_MEMORY;
-    return XK_FAIL(memory ? XK_ERROR_MEMORY : XK_ERROR_DEVICE, "%s failed with %s (%d)", call,
+    XkErrorKind other = strcmp(call, "clBuildProgram") == 0 ? XK_ERROR_BUILD : XK_ERROR_DEVICE;
+    return XK_FAIL(memory ? XK_ERROR_MEMORY : other, "%s failed with %s (%d)", call,
                    xk_cl_status_name(status), (int)status);
 }
 

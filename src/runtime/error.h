@@ -7,6 +7,7 @@
 
 typedef enum {
     XK_ERROR_DEVICE,
+    XK_ERROR_BUILD,
     XK_ERROR_MEMORY,
     XK_ERROR_VALUE,
     XK_ERROR_RAISED, // A hook has already raised an exception in the host language.

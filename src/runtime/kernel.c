@@ -40,8 +40,8 @@ static void clear(XkKernelTable *table) {
     table->count = 0;
 }
 
-static bool create_handle(XkDevice *device, XkKernel *kernel, const XkText *source) {
-    cl_program program = xk_build_program(device, source, kernel->label);
+static bool create_handle(XkDevice *device, XkKernel *kernel, const XkKernelText *text) {
+    cl_program program = xk_build_program(device, text);
     if (!program)
         return false;
     cl_int status = XK_CL_SUCCESS;
@@ -65,12 +65,12 @@ static XkKernel *create_kernel(XkDevice *device, const void *key, size_t key_siz
         return NULL;
     kernel->key_size = key_size;
     memcpy(kernel->key, key, key_size);
-    XkText source = {0}, label = {0};
-    generate(device, key, &source, &label);
-    snprintf(kernel->label, sizeof kernel->label, "%s", xk_text_string(&label));
-    bool ok = !source.failed && create_handle(device, kernel, &source);
-    xk_text_free(&source);
-    xk_text_free(&label);
+    XkKernelText text = {0};
+    generate(device, key, &text);
+    snprintf(kernel->label, sizeof kernel->label, "%s", xk_text_string(&text.label));
+    bool ok = !text.source.failed && create_handle(device, kernel, &text);
+    xk_text_free(&text.source);
+    xk_text_free(&text.label);
     if (ok)
         return kernel;
     free(kernel);

@@ -14,8 +14,16 @@ typedef struct XkKernel {
     unsigned char key[];
 } XkKernel;
 
-// Writes the source of a kernel named `run`. It may depend only on `key` and the device.
-typedef void XkGenerator(const XkDevice *device, const void *key, XkText *source, XkText *label);
+typedef struct {
+    XkText source; // Of a kernel named `run`.
+    XkText label;
+    bool needs_opencl_3;
+    bool is_for_hopper; // See `retarget` in runtime/build.c.
+    int registers;      // A cap for NVIDIA's compiler, or 0.
+} XkKernelText;
+
+// What it writes may depend only on `key` and the device.
+typedef void XkGenerator(const XkDevice *device, const void *key, XkKernelText *text);
 
 bool xk_kernel_table_open(XkDevice *device);
 // The result is valid until the next call. Keys of different generators differ in their first byte.

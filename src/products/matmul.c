@@ -1,8 +1,8 @@
-// Checks shapes and chooses a route: a fused multiply and sum, or the tiled kernel.
-#include "ops/matmul.h"
+// Checks shapes and chooses a route: a fused multiply and sum, or a product kernel.
+#include "products/matmul.h"
 
-#include "ops/matmul_tiled.h"
 #include "ops/reduce.h"
+#include "products/routes.h"
 
 // A result with at most this many entries would leave most of a tile idle.
 enum { MAX_SUMMED_ENTRIES = 256 };
@@ -67,7 +67,7 @@ static bool multiply_matrices(const XkCall *call, XkView *a, XkView *b, XkView *
     if ((rows == 1 || columns == 1 || rows * columns <= MAX_SUMMED_ENTRIES) &&
         layout->ndim < XK_MAX_DIMS)
         return sum_products(call, a, b, result->dtype, result);
-    return xk_matmul_tiled(call, a, b, result);
+    return xk_multiply_matrices(call, a, b, result);
 }
 
 bool xk_matmul(const XkCall *call, const XkView *a, const XkView *b, XkDtype dtype,

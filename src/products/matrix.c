@@ -1,0 +1,53 @@
+#include "products/matrix.h"
+
+XkMatrix xk_matrix_of(const XkView *view, bool is_right_operand) {
+    const XkLayout *layout = &view->layout;
+    int64_t itemsize = xk_itemsize(view->dtype);
+    int outer = is_right_operand, inner = !is_right_operand;
+    return (XkMatrix){layout->offset / itemsize, layout->strides[outer] / itemsize,
+                      layout->strides[inner] / itemsize, layout->shape[outer],
+                      layout->shape[inner]};
+}
+
+XkView xk_slice(const XkView *view, int axis, int64_t start, int64_t length) {
+    XkView part = *view;
+    part.layout.offset += start * part.layout.strides[axis];
+    part.layout.shape[axis] = xk_min(length, part.layout.shape[axis] - start);
+    return part;
+}
+
+bool xk_scratch(XkDevice *device, XkDtype dtype, int ndim, const int64_t *shape, XkView *view) {
+    view->dtype = dtype;
+    view->layout.ndim = ndim;
+    for (int i = 0; i < ndim; i++)
+        view->layout.shape[i] = shape[i];
+    xk_layout_pack(&view->layout, xk_itemsize(dtype), NULL);
+    return xk_view_allocate(device, view);
+}
+
+int64_t xk_scratch_budget(const XkDevice *device) {
+    int64_t unused = device->total_memory - device->stats.memory_in_use;
+    return xk_min(xk_min(device->total_memory / 8, unused / 2), device->max_allocation);
+}
+
+bool xk_launch_items(XkDevice *device, const XkKernel *kernel, XkLaunch launch, int64_t items) {
+    if (!kernel)
+        return false;
+    launch.group_size = xk_fit_group_size(kernel, launch.group_size);
+    launch.group_count = xk_ceil_div(items, launch.group_size);
+    return xk_launch(device, kernel, &launch);
+}
+
+bool xk_has_matrix_units(const XkCall *call) {
+    return call->matrix_units && call->device->ptx_generation >= 80 &&
+           !call->device->refuses_matrix_units;
+}
+
+bool xk_is_compute_gpu(const XkDevice *device) {
+    int generation = device->ptx_generation;
+    return generation == 80 || generation == 90 || generation == 100;
+}
+
+int64_t xk_matrix_unit_memory(const XkDevice *device) {
+    return (!xk_is_compute_gpu(device) ? 96 : device->ptx_generation < 90 ? 160 : 200) << 10;
+}

@@ -1,0 +1,189 @@
+#include "products/routes.h"
+
+#include "ops/access.h"
+#include "ops/evaluate.h"
+#include "products/direct.h"
+#include "products/exact.h"
+#include "products/matrix.h"
+#include "products/units.h"
+
+typedef enum { DIRECT, DIRECT_ON_UNITS, PACKED_ON_UNITS, EXACT } Route;
+
+typedef bool MatrixProduct(const XkCall *, const XkView *, const XkView *, const XkView *);
+
+typedef struct {
+    int64_t rows, columns, depth;
+} Sizes;
+
+// A route with several launches needs this much work per compute unit, and sides this long.
+static bool is_large(const XkDevice *device, Sizes sizes, int work_log2, int64_t side) {
+    double work = (double)sizes.rows * (double)sizes.columns * (double)sizes.depth;
+    return work >= (double)(device->compute_units << work_log2) &&
+           xk_min(xk_min(sizes.rows, sizes.columns), sizes.depth) >= side;
+}
+
+static Route choose_route(const XkCall *call, XkDtype dtype, Sizes sizes) {
+    const XkDevice *device = call->device;
+    if (dtype == XK_F64 && call->emulate64)
+        return is_large(device, sizes, 15, 32) ? EXACT : DIRECT;
+    if (!xk_has_matrix_units(call))
+        return DIRECT;
+    if (dtype == XK_F64 && xk_is_compute_gpu(device) && device->ptx_generation >= 90)
+        return DIRECT_ON_UNITS;
+    if (dtype == XK_F64)
+        return is_large(device, sizes, 22, xk_is_compute_gpu(device) ? 2048 : 256) ? EXACT : DIRECT;
+    if (dtype == XK_F32)
+        return xk_is_compute_gpu(device) && is_large(device, sizes, 25, 1280) ? EXACT : DIRECT;
+    bool is_narrow = xk_itemsize(dtype) == 1 || xk_dtype_in(dtype, XK_SET_HALF);
+    int64_t copies = (sizes.rows + sizes.columns + 256) * (sizes.depth * xk_itemsize(dtype) + 128);
+    // Its tiles are 128 x 128 or more, and it does not share out a long inner axis.
+    bool has_tiles = sizes.rows * sizes.columns >= device->compute_units << 11;
+    return is_narrow && has_tiles && is_large(device, sizes, 20, 32) &&
+                   copies <= xk_scratch_budget(device)
+               ? PACKED_ON_UNITS
+               : DIRECT;
+}
+
+// The matrix of a stack that goes with the result's `index`th.
+static XkView matrix_at(const XkView *stack, const XkLayout *result, int64_t index) {
+    XkView matrix = *stack;
+    XkLayout *layout = &matrix.layout;
+    for (int axis = result->ndim - 3; layout->ndim > 2; axis--) {
+        int own = layout->ndim - 3;
+        layout->offset +=
+            layout->shape[own] > 1 ? index % result->shape[axis] * layout->strides[own] : 0;
+        index /= result->shape[axis];
+        xk_remove_axis(layout, own);
+    }
+    return matrix;
+}
+
+static bool multiply_each(const XkCall *call, MatrixProduct *multiply, const XkView *a,
+                          const XkView *b, const XkView *result) {
+    const XkLayout *layout = &result->layout;
+    for (int64_t index = 0; index < xk_shape_size(layout->ndim - 2, layout->shape); index++) {
+        XkView left = matrix_at(a, layout, index), right = matrix_at(b, layout, index);
+        XkView product = matrix_at(result, layout, index);
+        if (!multiply(call, &left, &right, &product))
+            return false;
+    }
+    return true;
+}
+
+// Rules out the special instructions that a kernel failed to build with. False if it had none.
+static bool give_up_instructions(const XkCall *call, Route route) {
+    XkDevice *device = call->device;
+    if (xk_last_error()->kind != XK_ERROR_BUILD || route == DIRECT)
+        return false;
+    if (xk_has_matrix_units(call))
+        device->refuses_matrix_units = true;
+    else if (xk_has_byte_dot(device))
+        device->refuses_byte_dot = true;
+    else
+        return false;
+    xk_trace(device, "build failed; using portable instructions from now on");
+    return true;
+}
+
+// The operands are computed and have the result's real dtype, and the result has a storage.
+static bool multiply_real(const XkCall *call, const XkView *a, const XkView *b,
+                          const XkView *result) {
+    const XkLayout *layout = &result->layout;
+    Sizes sizes = {layout->shape[layout->ndim - 2], layout->shape[layout->ndim - 1],
+                   a->layout.shape[a->layout.ndim - 1]};
+    Route route;
+    bool ok;
+    do {
+        route = choose_route(call, result->dtype, sizes);
+        ok = xk_compute(result->storage->value) &&
+             (route == EXACT ? multiply_each(call, xk_multiply_exact, a, b, result)
+              : route == PACKED_ON_UNITS
+                  ? multiply_each(call, xk_multiply_on_units, a, b, result)
+                  : xk_multiply_direct(call,
+                                       route == DIRECT ? XK_BY_MULTIPLY_ADD : XK_BY_MATRIX_UNITS, a,
+                                       b, result));
+    } while (!ok && give_up_instructions(call, route));
+    return ok;
+}
+
+// A complex array whose rows are contiguous, as real and imaginary parts side by side.
+static XkView interleaved_parts(const XkView *view) {
+    XkView parts = *view;
+    int last = parts.layout.ndim - 1;
+    parts.dtype = xk_dtypes[view->dtype].real;
+    parts.layout.shape[last] *= 2;
+    parts.layout.strides[last] = xk_itemsize(parts.dtype);
+    return parts;
+}
+
+// Each element x + iy of `b` becomes the block [[x, y], [-y, x]].
+static bool expand_to_blocks(const XkCall *call, const XkView *b, XkView *blocks) {
+    XkView parts = interleaved_parts(b);
+    int rows = b->layout.ndim - 2;
+    int64_t itemsize = xk_itemsize(parts.dtype);
+    parts.layout.shape[rows] *= 2;
+    if (!xk_scratch(call->device, parts.dtype, parts.layout.ndim, parts.layout.shape, blocks))
+        return false;
+    for (int corner = 0; corner < 4; corner++) {
+        int row = corner / 2, column = corner % 2;
+        XkView from = *b, to = *blocks;
+        from.dtype = parts.dtype;
+        from.layout.offset += row == column ? 0 : itemsize;
+        to.layout.offset = row * to.layout.strides[rows] + column * itemsize;
+        for (int axis = rows; axis < rows + 2; axis++) {
+            to.layout.shape[axis] /= 2;
+            to.layout.strides[axis] *= 2;
+        }
+        XkOperation copy = xk_copy_of(xk_array_input(&from, from.dtype));
+        copy.op = row > column ? XK_OP_NEGATIVE : XK_OP_COPY;
+        if (!xk_write(call, &to, &copy))
+            return false;
+    }
+    return true;
+}
+
+// A complex product is a real one with twice the columns and twice the depth.
+static bool multiply_complex(const XkCall *call, const XkView *a, const XkView *b,
+                             const XkView *result) {
+    XkView left = interleaved_parts(a), right = {0}, product = interleaved_parts(result);
+    bool ok = expand_to_blocks(call, b, &right) && multiply_real(call, &left, &right, &product);
+    xk_storage_free(right.storage);
+    return ok;
+}
+
+// Makes `ready` a computed array of `dtype`: `operand` itself, or else a copy that `*copy` owns.
+static bool prepare(const XkCall *call, const XkView *operand, XkDtype dtype, bool needs_rows,
+                    XkView *ready, XkStorage **copy) {
+    const XkLayout *layout = &operand->layout;
+    *ready = *operand;
+    if (operand->dtype != dtype ||
+        (needs_rows && layout->strides[layout->ndim - 1] != xk_itemsize(dtype))) {
+        XkOperation cast = xk_copy_of(xk_array_input(operand, dtype));
+        if (needs_rows)
+            xk_layout_pack(&ready->layout, xk_itemsize(dtype), NULL);
+        else
+            xk_layout_repack(&ready->layout, xk_itemsize(dtype));
+        if (!xk_apply_with_layout(call, &cast, ready))
+            return false;
+        *copy = ready->storage;
+    }
+    return xk_compute(ready->storage->value);
+}
+
+bool xk_multiply_matrices(const XkCall *call, const XkView *a, const XkView *b, XkView *result) {
+    bool is_complex = xk_dtype_in(result->dtype, XK_SET_COMPLEX);
+    XkView left, right;
+    XkStorage *copies[2] = {NULL, NULL};
+    result->storage = NULL;
+    bool ok = prepare(call, a, result->dtype, is_complex, &left, &copies[0]) &&
+              prepare(call, b, result->dtype, false, &right, &copies[1]) &&
+              xk_view_allocate(call->device, result) &&
+              (is_complex ? multiply_complex : multiply_real)(call, &left, &right, result);
+    xk_storage_free(copies[0]);
+    xk_storage_free(copies[1]);
+    if (!ok) {
+        xk_storage_free(result->storage);
+        result->storage = NULL;
+    }
+    return ok;
+}
