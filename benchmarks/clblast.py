@@ -50,10 +50,14 @@ class CLBlast:
         layout = (ROW_MAJOR, NOT_TRANSPOSED, NOT_TRANSPOSED, n, n, n)
 
         def multiply() -> np.ndarray:
-            if status := gemm(*layout, scalar(1), *left, *right, scalar(0), *result, byref(self.queue), None):
+            if status := gemm(
+                *layout, scalar(1), *left, *right, scalar(0), *result, byref(self.queue), None
+            ):
                 raise RuntimeError(f"CLBlast failed with status {status}")
             length = c_size_t(row.nbytes)
-            self.cl.clEnqueueReadBuffer(self.queue, buffers[2], 1, start, length, row.ctypes, 0, None, None)
+            self.cl.clEnqueueReadBuffer(
+                self.queue, buffers[2], 1, start, length, row.ctypes, 0, None, None
+            )
             return row
 
         try:

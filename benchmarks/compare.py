@@ -23,7 +23,6 @@ from timing import format_time, median_seconds
 import xpukern as xk
 
 
-
 def as_tuple(result: Any) -> tuple[Any, ...]:
     return result if isinstance(result, tuple) else (result,)
 

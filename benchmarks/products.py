@@ -53,7 +53,9 @@ def time_product(library: Library, function: Callable[..., Any], *hosts: np.ndar
     return median_seconds(lambda: library.force(function(*arrays))), start
 
 
-def time_own(function: Callable[..., Any], hosts: Any, expected: np.ndarray, **settings: Any) -> float:
+def time_own(
+    function: Callable[..., Any], hosts: Any, expected: np.ndarray, **settings: Any
+) -> float:
     with xk.config(**settings):
         seconds, start = time_product(libraries.xpukern(), function, *hosts)
     check(start, expected)
@@ -68,7 +70,9 @@ def rate(n: int, seconds: float, unit: float, reference: float | None = None) ->
 def print_squares(reference: Library, sizes: list[int], on_gpu: bool) -> None:
     clblast, unit = CLBlast(xk.Device().name), 1e12 if on_gpu else 1e9
     own = {"matrix units": True, "without": False} if on_gpu else {"xpukern": True}
-    print(f"\n| {'T' if on_gpu else 'G'}FLOP/s | n | {' | '.join(own)} | {reference.name} | CLBlast |")
+    print(
+        f"\n| {'T' if on_gpu else 'G'}FLOP/s | n | {' | '.join(own)} | {reference.name} | CLBlast |"
+    )
     print("|---|" + "--:|" * (len(own) + 3))
     for label in ("float32", "float64", "float64, emulated", "float16")[: 4 if on_gpu else 3]:
         dtype, fp64 = label[:7], "emulated" if "emulated" in label else "auto"
@@ -76,7 +80,12 @@ def print_squares(reference: Library, sizes: list[int], on_gpu: bool) -> None:
             hosts = [random_matrix((n, n), dtype, seed) for seed in (0, 1)]
             theirs, expected = time_product(reference, lambda a, b: a @ b, *hosts)
             cells = [
-                rate(n, time_own(xk.matmul, hosts, expected, fp64=fp64, matrix_units=units), unit, theirs)
+                rate(
+                    n,
+                    time_own(xk.matmul, hosts, expected, fp64=fp64, matrix_units=units),
+                    unit,
+                    theirs,
+                )
                 for units in own.values()
             ]
             cells += [rate(n, theirs, unit), ""]

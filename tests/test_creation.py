@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import DTYPES, assert_equal, assert_same_bits, random_values
+from support import DTYPES, assert_equal, assert_same_bits, counting, random_values
 
 import xpukern as xk
 
@@ -175,3 +175,23 @@ def test_eye(xpu_device):
 def test_impossible_shapes(xpu_device, shape):
     with pytest.raises(ValueError, match="negative|too big|dimensions"):  # noqa: RUF043
         xk.zeros(shape)
+
+
+def test_a_list_of_arrays_stays_on_its_device(xpu):
+    x = xk.asarray([1, 2], xk.int32)
+    with counting(xpu) as growth:
+        stacked = xk.asarray([[x, x + x], [[5, 6], x]])
+    assert growth["bytes_to_host"] == 0
+    assert_equal(stacked, np.array([[[1, 2], [2, 4]], [[5, 6], [1, 2]]]))
+    with pytest.raises(ValueError, match="shapes differ"):
+        xk.asarray([x, x[:1]])
+
+
+def test_numpys_keywords(xpu_device):
+    for call in (
+        lambda xp: xp.eye(2, M=3, order="F"),
+        lambda xp: xp.array([1], ndmin=3),
+        lambda xp: xp.arange(stop=3),
+        lambda xp: xp.linspace(start=0, stop=1, num=2, axis=0),
+    ):
+        assert_equal(call(xk), call(np))

@@ -27,6 +27,8 @@ CALLS = {
     "index": lambda a, b: a[b],
     "index in assignment": lambda a, b: a.__setitem__(b, 0),
     "member of a list": lambda a, b: a + [b[0], b[1]],  # noqa: RUF005
+    "slice bound": lambda a, b: a[: b[0]],
+    "arange": lambda a, b: xk.arange(a[0], b[0]),
     "fallback": np.kron,
     "fallback ufunc": np.gcd,
     "fallback ufunc method": np.add.outer,
@@ -82,6 +84,8 @@ def test_a_0d_numpy_array_cannot_receive_a_result():
         lambda a: a[np.array([2, 0])],
         lambda a: a[np.array([True, False, True])],
         lambda a: np.where(np.array([True, False, True]), a, 0),
+        lambda a: np.choose(np.array([0, 1, 0]), [a, -a]),
+        lambda a: np.stack(arrays=collections.deque([a, a])),
         lambda a: np.take(a, np.array([1])),
         lambda a: a.repeat(np.array([1, 2, 0])),
         lambda a: np.compress(np.array([True, False, True]), a),

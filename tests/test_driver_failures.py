@@ -123,3 +123,13 @@ def test_the_queue_is_bounded(layer):
         print(xk.stats()["launches"])
     """
     assert int(run_with_failures(layer, code).stdout) <= 512
+
+
+def test_a_write_that_raised_has_not_happened(layer):
+    code = """
+        x = xk.asarray([1, 2])
+        with xk.config(fusion=False), failing("clEnqueueNDRangeKernel -54", xk.DeviceError):
+            x += 1
+        print(x.tolist())
+    """
+    assert run_with_failures(layer, code).stdout == "[1, 2]\n"

@@ -90,7 +90,9 @@ def graded(a, b, reach):
 
 
 def wild(a, b, reach):
-    return scaled(a, random_exponents(a.shape, reach, 1)), scaled(b, random_exponents(b.shape, reach, 2))
+    return scaled(a, random_exponents(a.shape, reach, 1)), scaled(
+        b, random_exponents(b.shape, reach, 2)
+    )
 
 
 def mildly_wild(a, b, reach):

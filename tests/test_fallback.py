@@ -1,6 +1,7 @@
 """NumPy computes what has no kernel."""
 
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -123,3 +124,37 @@ def test_another_librarys_array_gets_its_turn():
 
     x, other = xk.ones(1), Wrapper()
     assert (np.add(x, other), np.kron(x, other), x + other) == ("ufunc", "function", "operator")
+
+
+def test_threads_that_write_to_different_elements_keep_them_all(xpu):
+    x = xk.zeros(200, xk.int32)
+
+    def fill(start):
+        with xk.config(fallback="allow"):
+            for index in range(start, 200, 4):
+                x[[index]] = 1
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(fill, range(4)))
+    assert x.numpy().all()
+
+
+def test_assignment_through_an_index_converts_by_the_contract(xpu_device):
+    x = xk.zeros(3, xk.int32)
+    x[[0, 1, 2]] = np.array([np.nan, 1e30, -2])
+    assert x.tolist() == [0, -1, -2]
+
+
+def test_copyto_runs_on_the_device(xpu):
+    x = xk.zeros(3, xk.int32)
+    with xk.config(fallback="error"):
+        np.copyto(x, 4)
+        np.copyto(x, xk.asarray([1, 2, 3], xk.int8), where=np.array([True, False, True]))
+        with pytest.raises(TypeError):
+            np.copyto(x, 0.5)
+    assert x.tolist() == [1, 4, 3]
+
+
+def test_a_masked_array_keeps_its_mask():
+    result = xk.ones(2, device="cpu") + np.ma.array([1, 2], mask=[False, True])
+    assert result.tolist() == [2, None]

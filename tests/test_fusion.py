@@ -212,3 +212,32 @@ def test_a_node_keeps_the_settings_of_its_call(xpu):
     with xk.config(fp64="auto"), counting(xpu) as growth:
         assert (emulated + x).tolist() == [3.75, 8.75]
     assert growth["launches"] == (2 if xpu.has_fp64 else 1)
+
+
+def test_a_sliding_window_over_a_pending_value(xpu):
+    a = np.arange(16, dtype=np.int32).reshape(4, 4)
+    x = xk.zeros((4, 4), xk.int32)
+    with xk.config(fallback="allow"):
+        window = np.lib.stride_tricks.sliding_window_view(x.reshape(-1)[:7], 4)
+    x[...] = xk.asarray(a) + 100
+    assert_equal((window + 1)[::-1], np.int32(np.add.outer(range(4), range(4)) + 101)[::-1])
+    assert_equal(x, a + 100)
+
+
+def test_a_chain_fuses_however_large_its_dead_input(xpu):
+    y = xk.empty(min(xpu.total_memory // 8, xpu.max_allocation), xk.uint8)
+    with counting(xpu) as growth:
+        for _ in range(5):
+            y = y * 3
+            y += 1
+    assert growth["launches"] == 0
+    del y
+    xk.empty_cache()
+
+
+def test_many_inputs_of_a_high_rank_share_a_kernel(xpu):
+    hosts = [random_values(np.int32, (2, 3, 2, 3, 2), seed) for seed in range(12)]
+    arrays = [xk.asarray(host) for host in hosts]
+    with counting(xpu) as growth:
+        assert_equal(sum(arrays), sum(hosts))
+    assert growth["launches"] == 1

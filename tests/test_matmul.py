@@ -72,7 +72,9 @@ def test_large_enough_for_matrix_units(xpu, dtype, matrix_units):
     with xk.config(matrix_units=matrix_units):
         for left, right in [(a, b.mT), (np.asfortranarray(a), b[0].T.copy())]:
             product = xk.asarray(left) @ xk.asarray(right)
-            assert_equal(product[..., ::7, :], exact_product(left[::7].astype(product.dtype), right))
+            assert_equal(
+                product[..., ::7, :], exact_product(left[::7].astype(product.dtype), right)
+            )
 
 
 @pytest.mark.parametrize(

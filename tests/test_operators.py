@@ -194,6 +194,7 @@ def test_clip_and_round(xpu_device):
     x, integers = xk.asarray(a), np.array([-125, 15, 25, 127], np.int8)
     assert_equal(np.clip(x, -1, a_max=3), a.clip(-1, 3))
     assert_equal(xk.clip(xk.asarray(integers), max=1000, min=0), integers.clip(0))
+    assert np.clip(xk.asarray(integers), 0.1, xk.ones(4, xk.float32)).dtype == np.float32
     for decimals in (0, 2, -1):
         assert_same_bits(np.round(x, decimals), a.round(decimals))
     assert_equal(xk.asarray(integers[1:3]).round(-1), integers[1:3].round(-1))

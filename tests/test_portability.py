@@ -93,7 +93,9 @@ PRODUCTS = """
 
 
 @pytest.mark.parametrize(
-    "vendor", [0x8086, 0x1002, 0x10DE, 0x13B5, 0x1027F00], ids="Intel AMD NVIDIA Arm Apple".split()
+    "vendor",
+    [0x8086, 0x1002, 0x10DE, 0x13B5, 0x1027F00],
+    ids=["Intel", "AMD", "NVIDIA", "Arm", "Apple"],
 )
 def test_each_vendors_product_tiles(layer, vendor):
     code = PRODUCTS.format(dtypes=("float32", "float64"))

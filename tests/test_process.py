@@ -74,3 +74,22 @@ def test_a_forked_child_is_told_to_spawn():
     output = run_python(code).stdout
     assert "'spawn'" in output
     assert output.endswith("3.0\n")
+
+
+def test_a_thread_with_a_small_stack():
+    code = """
+        import threading
+
+        def work():
+            y = xk.asarray(np.ones(9, np.int32))
+            for _ in range(300):
+                y = y + 1
+            y[1:-1] = y[2:] + y[:-2]
+            print(y.sum().item())
+
+        # Drivers need more than this to compile, so the kernels exist beforehand.
+        work()
+        threading.stack_size(192 << 10)
+        threading.Thread(target=work).start()
+    """
+    assert run_python(code).stdout == "4816\n4816\n"

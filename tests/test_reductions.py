@@ -117,9 +117,24 @@ def test_arguments(xpu_device):
         x.sum((0, -2))
     with pytest.raises(ValueError, match="shape"):
         x.sum(out=out)
-    with xk.config(fallback="allow"):
-        assert x.max(initial=9).item() == 9
-        assert x.sum(where=np.array([True, False])).item() == 4
+    assert np.sum(x, keepdims=np._NoValue).shape == x[0, 0].max(axis=0).shape == ()
+
+
+def test_initial_where_and_ufunc_reduce(xpu_device):
+    a, mask = np.array([[1, -2, 3], [4, 5, 6]], np.float32), np.array([True, False, True])
+    x = xk.asarray(a)
+    for call in (
+        lambda a: a.max(initial=9),
+        lambda a: a[:, :0].min(1, initial=2),
+        lambda a: a.sum(1, where=mask, initial=10, keepdims=True),
+        lambda a: np.mean(a, where=mask),
+        lambda a: np.all(a > 0, where=mask),
+        lambda a: np.add.reduce(a),
+        lambda a: np.maximum.reduce(a, axis=1),
+    ):
+        assert_equal(call(x), call(a))
+    halves = xk.ones((3000, 2), xk.float16)
+    assert np.add.reduce(halves).tolist() == halves.sum(0, initial=0).tolist() == [3000, 3000]
 
 
 def test_variance(xpu_device):

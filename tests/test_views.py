@@ -108,6 +108,7 @@ def test_a_broadcast_is_read_only(xpu_device):
         view[1:][0] = 2
     with pytest.raises(ValueError, match="broadcast"):
         xk.broadcast_to(xk.zeros(3), (3, 1))
+    assert xk.broadcast_to(xk.arange(2), (2, 2)).ravel("K").tolist() == [0, 1, 0, 1]
 
 
 def test_reshape_is_a_view_exactly_when_numpys_is(xpu_device):
@@ -162,6 +163,7 @@ def test_real_imag_and_flat_write_through(xpu_device):
         each.T.flat[2:5] = [5, 6]
     assert_equal(x, a)
     assert_equal(x.T.flat[1:4], a.T.flat[1:4])
+    assert_equal(x.flat == 9, a.flat == 9)
     assert_equal(x.real.imag, a.real.imag)
     assert x.item(4) == x.item(1, 1) == a.item(4)
 

@@ -12,13 +12,39 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike
 
-from ._core import Array, _common_device, _frexp, asarray, maximum, minimum, positive, rint, sqrt
+from ._core import (
+    Array,
+    _common_device,
+    _frexp,
+    add,
+    asarray,
+    maximum,
+    minimum,
+    multiply,
+    positive,
+    rint,
+    sqrt,
+    where,
+)
+from ._creation import full_like
 from ._fallback import fall_back
-from ._manipulation import as_array
+from ._manipulation import as_array, broadcast_to, deliver
 
 __all__ = ["clip", "frexp", "round", "std", "var"]
 
 _Axes = int | Sequence[int] | None
+
+
+# How a reduction takes in its initial value, and what stands for an element that is left out.
+_COMBINERS = {
+    "sum": (add, 0),
+    "mean": (add, 0),
+    "any": (add, 0),
+    "prod": (multiply, 1),
+    "all": (multiply, 1),
+    "min": (minimum, None),
+    "max": (maximum, None),
+}
 
 
 def _is_loose(bound: Any, x: Array, side: str) -> bool:
@@ -29,15 +55,51 @@ def _is_loose(bound: Any, x: Array, side: str) -> bool:
     return bound <= limits.min if side == "min" else bound >= limits.max
 
 
+def _promotes_as(value: Any) -> Any:
+    return value if type(value) in (int, float, complex) else as_array(value).dtype
+
+
 def clip(x: Any, /, min: Any = None, max: Any = None, out: Array | None = None, **more: Any) -> Any:
     """`x` with values outside the bounds replaced by the bounds."""
     min, max = more.pop("a_min", min), more.pop("a_max", max)
     if more:
         return fall_back(np.clip, (x, min, max, out), more)
     x = asarray(x, device=_common_device("clip", (x, min, max), out, ()))
-    if not _is_loose(min, x, "min"):
-        x = maximum(x, min)
-    return positive(x, out=out) if _is_loose(max, x, "max") else minimum(x, max, out=out)
+    min, max = (
+        None if _is_loose(bound, x, side) else bound for bound, side in ((min, "min"), (max, "max"))
+    )
+    types = [_promotes_as(bound) for bound in (min, max) if bound is not None]
+    x = x.astype(np.result_type(x.dtype, *types), copy=False)
+    x = x if min is None else maximum(x, min)
+    return positive(x, out=out) if max is None else minimum(x, max, out=out)
+
+
+def reduce_selected(
+    name: str, x: Array, axis: _Axes, dtype: Any, out: Any, keepdims: bool, initial: Any, mask: Any
+) -> Any:
+    """A reduction with NumPy's `initial` and `where`."""
+    _common_device(name, (x, initial), out, mask)
+    if name == "mean" and initial is not None:
+        raise TypeError("mean() takes no initial value")
+    if name in ("min", "max") and initial is None:
+        raise ValueError(
+            f"{name} has no identity, so to use a where mask one has to give 'initial'"
+        )
+    combine, identity = _COMBINERS[name]
+    working = np.promote_types(dtype, np.float32) if dtype.kind in "fV" else dtype
+    neutral = asarray(initial if identity is None else identity, dtype, device=x.device)
+    selected = broadcast_to(asarray(mask, np.bool_, device=x.device), x.shape)
+    values = where(selected, x.astype(dtype, copy=False), neutral).astype(working, copy=False)
+    if values.size == 0:
+        result = full_like(values.any(axis, keepdims=keepdims), neutral, working)
+    else:
+        result = getattr(values, "sum" if name == "mean" else name)(axis, keepdims=keepdims)
+    if name == "mean":
+        result = result / selected.sum(axis, keepdims=keepdims).astype(working)
+    elif initial is not None:
+        result = combine(result, asarray(initial, dtype, device=x.device))
+    result = result.astype(dtype, copy=False)
+    return deliver(result, out, "no")
 
 
 def frexp(x: Any, /, *outputs: Any, **more: Any) -> Any:

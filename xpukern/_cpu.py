@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Host = NDArray[Any]
+_BLOCK = 16
 
 
 def _is_inexact(dtype: np.dtype[Any]) -> bool:
@@ -61,12 +62,21 @@ def convert(values: _Host, dtype: np.dtype[Any], order: Literal["C", "F", "A", "
     return result
 
 
+def _sum_in_blocks(values: _Host, axis: int) -> _Host:
+    """NumPy sums pairwise only along a contiguous axis, and in plain sequence along others."""
+    values = np.moveaxis(values, axis, 0)
+    while len(values) > _BLOCK and values.strides[0] != values.itemsize:
+        whole = len(values) // _BLOCK * _BLOCK
+        blocks = values[:whole].reshape(whole // _BLOCK, _BLOCK, *values.shape[1:]).sum(1)
+        blocks[-1] += values[whole:].sum(0)
+        values = blocks
+    return np.asarray(values.sum(0))
+
+
 def _pairwise_sum(values: _Host, axes: tuple[int, ...]) -> _Host:
-    """NumPy sums pairwise only along a contiguous last axis."""
-    kept = [axis for axis in range(values.ndim) if axis not in axes]
-    length = math.prod(values.shape[axis] for axis in axes)
-    rows = np.ascontiguousarray(values.transpose(*kept, *axes))
-    return np.asarray(rows.reshape(*(values.shape[axis] for axis in kept), length).sum(-1))
+    for axis in sorted(axes, key=lambda axis: abs(values.strides[axis])):
+        values = np.expand_dims(_sum_in_blocks(values, axis), axis)
+    return values.squeeze(axes)
 
 
 def reduce(name: str, values: _Host, axis_mask: int, dtype: np.dtype[Any]) -> _Host:

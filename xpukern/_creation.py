@@ -4,13 +4,25 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._core import Array, Device, _counter, asarray, empty, floor, full, ones, where, zeros
+from ._core import (
+    Array,
+    Device,
+    _common_device,
+    _counter,
+    asarray,
+    empty,
+    floor,
+    full,
+    ones,
+    where,
+    zeros,
+)
 
 __all__ = [
     "arange",
@@ -34,24 +46,32 @@ def array(
     *,
     copy: bool | None = True,
     order: _Order = "K",
+    ndmin: int = 0,
     device: _DeviceLike = None,
 ) -> Array:
     """Like `asarray`, but a copy by default."""
-    return asarray(obj, dtype, order, device=device, copy=copy)
+    result = asarray(obj, dtype, order, device=device, copy=copy)
+    return result if result.ndim >= ndmin else result[(None,) * (ndmin - result.ndim)]
+
+
+def from_members(members: Sequence[Any], dtype: DTypeLike | None, device: Device) -> Array:
+    """`asarray` of a list that holds arrays, without taking them off their device."""
+    rows = [asarray(member, dtype, device=device) for member in members]
+    if len({row.shape for row in rows}) > 1:
+        raise ValueError("setting an array element with a sequence: the members' shapes differ")
+    common = np.result_type(*{row.dtype for row in rows})
+    result = empty((len(rows), *rows[0].shape), common, device=device)
+    for index, row in enumerate(rows):
+        result[index] = row
+    return result
 
 
 def _scalar(value: Any) -> Any:
     return value.numpy()[()] if isinstance(value, Array) else value
 
 
-def _device_of(device: _DeviceLike, *values: Any) -> Device:
-    arrays = (value.device for value in values if isinstance(value, Array))
-    return Device(device or next(arrays, None))
-
-
 def arange(
-    start: Any,
-    /,
+    start: Any = None,
     stop: Any = None,
     step: Any = 1,
     dtype: DTypeLike | None = None,
@@ -59,8 +79,11 @@ def arange(
     device: _DeviceLike = None,
 ) -> Array:
     """Values from `start` (or 0) up to, but not including, `stop`."""
-    device = _device_of(device, start, stop, step)
-    start, stop, step = map(_scalar, (0, start, step) if stop is None else (start, stop, step))
+    device = Device(device or _common_device("arange", (), (), (start, stop, step)))
+    start, stop = (0, start) if stop is None else (0 if start is None else start, stop)
+    if stop is None:
+        raise TypeError("arange() requires stop to be specified.")
+    start, stop, step = map(_scalar, (start, stop, step))
     step = 1 if step is None else step
     if dtype is None:
         dtype = np.result_type(np.int64, *map(np.asarray, (start, stop, step)))
@@ -93,20 +116,20 @@ def _is_half(dtype: np.dtype[Any]) -> bool:
 def linspace(
     start: Any,
     stop: Any,
-    /,
     num: int = 50,
     endpoint: bool = True,
     retstep: bool = False,
     dtype: DTypeLike | None = None,
+    axis: int = 0,
     *,
     device: _DeviceLike = None,
 ) -> Any:
     """`num` evenly spaced values between two scalars; with `retstep`, their spacing too."""
-    device = _device_of(device, start, stop)
+    device = Device(device or _common_device("linspace", (), (), (start, stop)))
     start, stop, num = _scalar(start), _scalar(stop), operator.index(num)
     if num < 0:
         raise ValueError(f"Number of samples, {num}, must be non-negative.")
-    if np.ndim(start) or np.ndim(stop):
+    if np.ndim(start) or np.ndim(stop) or axis not in (0, -1):
         raise TypeError("linspace takes scalar ends; np.linspace also takes arrays")
     working = np.result_type(start, stop, 1.0)
     first, last = working.type(start), working.type(stop)
@@ -126,21 +149,20 @@ def linspace(
 
 
 def eye(
-    n_rows: int,
-    n_cols: int | None = None,
-    /,
+    N: int,
+    M: int | None = None,
     k: int = 0,
     dtype: DTypeLike | None = None,
+    order: Literal["C", "F"] = "C",
     *,
     device: _DeviceLike = None,
 ) -> Array:
-    """A matrix of zeros with ones on its `k`th diagonal."""
-    device, dtype = Device(device), np.dtype(dtype)
-    shape = (n_rows, n_rows if n_cols is None else n_cols)
+    """An `N` by `M` matrix of zeros with ones on its `k`th diagonal."""
+    device, dtype, shape = Device(device), np.dtype(dtype), (N, N if M is None else M)
     if device.type == "cpu":
-        return asarray(np.eye(*shape, k, dtype), device=device)
+        return asarray(np.eye(*shape, k, dtype, order), device=device)
     k = max(-shape[0], min(operator.index(k), shape[1]))
-    return (~_counter(shape, (-1, 1), -k, np.bool_, device)).astype(dtype, copy=False)
+    return (~_counter(shape, (-1, 1), -k, np.bool_, device)).astype(dtype, order, copy=False)
 
 
 def _memory_order(x: Array, order: str) -> list[int]:

@@ -7,7 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ._core import Array, _common_device, _implementations, asarray, floor_divide, remainder
+from ._core import (
+    Array,
+    _assign_where,
+    _common_device,
+    _implementations,
+    asarray,
+    floor_divide,
+    remainder,
+)
 from ._fallback import fall_back
 
 # These take no array, or in NumPy take arrays where this package's take scalars.
@@ -58,11 +66,28 @@ def _divmod(x1: Any, x2: Any, /, *outputs: Any, **kwargs: Any) -> Any:
 
 
 def _copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> Any:
-    _common_device("copyto", src, dst, where)
-    if where is not True or not isinstance(src, Array) or not isinstance(dst, Array):
+    device = _common_device("copyto", src, dst, where)
+    if not isinstance(dst, Array) or dst.device.type == "cpu":
         return fall_back(np.copyto, (dst, src, casting, where), None)
-    dst[...] = src.astype(dst.dtype, casting=casting, copy=False)
+    if type(src) in (int, float, complex):
+        src = asarray(src, np.result_type(dst.dtype, src), device=device)
+    values = asarray(src, device=device).astype(dst.dtype, casting=casting, copy=False)
+    if where is True:
+        dst[...] = values
+    else:
+        _assign_where(dst, where, values)
     return None
+
+
+def _reduce_with(reduction: Callable[..., Any], ufunc: np.ufunc) -> Callable[..., Any]:
+    def reduce(x: Any, axis: Any = 0, dtype: Any = None, out: Any = (None,), **more: Any) -> Any:
+        if ufunc in (np.add, np.multiply):
+            return reduction(x, axis, dtype, *out, **more)
+        if dtype is None:
+            return reduction(x, axis, *out, **more)
+        return fall_back(ufunc.reduce, (x, axis, dtype, *out), more)
+
+    return reduce
 
 
 def register(namespace: dict[str, Any], names: list[str]) -> None:
@@ -73,6 +98,9 @@ def register(namespace: dict[str, Any], names: list[str]) -> None:
             _implementations[theirs] = _with_numpy_names(own) if in_python else own
     for name in ("shape", "ndim", "size", "result_type", "can_cast", "iscomplexobj", "isrealobj"):
         _implementations[getattr(np, name)] = _on_metadata(getattr(np, name))
+    reducers = {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max": np.maximum}
+    for name, ufunc in (reducers | {"any": np.logical_or, "all": np.logical_and}).items():
+        _implementations[ufunc.reduce] = _reduce_with(namespace[name], ufunc)
     _implementations[np.divmod] = _divmod
     _implementations[np.copyto] = _copyto
     _implementations[np.copy] = lambda a, order="K", subok=False: asarray(a, None, order, copy=True)

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ._core import Array, Device, _common_device, _count_fallback
+from ._core import Array, Device, _common_device, _count_fallback, asarray
 from ._mirror import Mirror
 from ._settings import get_config
 
@@ -40,6 +40,7 @@ _PARAMETER_NAMES = frozenset(
 _C_PARAMETERS = {
     "at": ("a", "indices"),
     "reduceat": ("a", "indices"),
+    "choose": ("indices",),
     "putmask": ("a", "mask"),
     "copyto": ("dst", "src", "casting", "where"),
     "ndarray.compress": ("self", "condition"),
@@ -120,7 +121,8 @@ def fall_back(
     kwargs: dict[str, Any] | None,
     default_device: Device | None = None,
 ) -> Any:
-    args, kwargs = [_plain(argument) for argument in args], kwargs or {}
+    args = [_plain(argument) for argument in args]
+    kwargs = {key: _plain(value) for key, value in (kwargs or {}).items()}
     names = _positional_names(function)
     named = [*zip(names, args, strict=False), *kwargs.items()]
     operands = [value for key, value in named if key not in _PARAMETER_NAMES and key != "out"]
@@ -140,5 +142,9 @@ def get_item(array: Array, key: Any) -> Any:
 
 def set_item(array: Array, key: Any, value: Any) -> None:
     _common_device("assignment", array, (), (key, value))
+    # NumPy's conversions differ from the devices' where its result is undefined.
+    if hasattr(value, "dtype"):
+        value = asarray(value, array.dtype, device=None if isinstance(value, Array) else "cpu")
+        value = value if value.device is array.device else value.numpy()
     name = "assignment through an array index"
     _run(name, array.device, operator.setitem, (array, key, value), {})

@@ -57,12 +57,12 @@ def store(folder: str, key: bytes, binary: bytes) -> None:
 def _evict(folder: Path) -> None:
     """Removes the least recently used entries that do not fit."""
     entries = []
-    for path in folder.glob("*.xpukern"):
+    for entry in os.scandir(folder):
         with suppress(FileNotFoundError):
-            status = path.stat()
-            entries.append((status.st_mtime_ns, status.st_size, path))
+            if entry.name.endswith(".xpukern"):
+                entries.append((entry.stat().st_mtime_ns, entry.stat().st_size, entry.path))
     total = 0
     for _, size, path in sorted(entries, reverse=True):
         total += size
         if total > MAX_BYTES:
-            path.unlink(missing_ok=True)
+            Path(path).unlink(missing_ok=True)

@@ -36,6 +36,16 @@ def as_array(x: Any) -> Array:
     return x if isinstance(x, Array) else asarray(x, device=_common_device("asarray", x, (), ()))
 
 
+def deliver(result: Array, out: Any, casting: Any) -> Any:
+    """Returns `result`, in `out` if that is given."""
+    if out is None:
+        return result
+    if out.shape != result.shape:
+        raise ValueError(f"expected an output of shape {result.shape}, got {out.shape}")
+    out[...] = result.astype(out.dtype, casting=casting, copy=False)
+    return out
+
+
 def reshape(x: Any, /, shape: _Axes, order: _Order = "C", *, copy: bool | None = None) -> Array:
     """The same elements in another shape: a view where possible."""
     return as_array(x).reshape(shape, order=order, copy=copy)
@@ -45,8 +55,10 @@ def ravel(x: Any, /, order: _Order = "C") -> Array:
     """The elements as one contiguous axis: a view where possible."""
     x = as_array(x)
     if order in ("K", "k"):
-        axes = sorted(range(x.ndim), key=lambda axis: -abs(x.strides[axis]))
-        x, order = x.transpose(axes), "C"
+        # Broadcast axes keep their places.
+        stepping = [axis for axis in range(x.ndim) if x.strides[axis]]
+        moved = dict(zip(stepping, sorted(stepping, key=lambda k: -abs(x.strides[k])), strict=True))
+        x, order = x.transpose([moved.get(axis, axis) for axis in range(x.ndim)]), "C"
     flat: Array = x.reshape(-1, order=order)
     return flat if flat.flags.c_contiguous else flat.copy()
 
@@ -97,7 +109,11 @@ def squeeze(x: Any, /, axis: _Axes | None = None) -> Array:
     """A view without the given axes of length one; without all of them by default."""
     x = as_array(x)
     ones = [index for index, length in enumerate(x.shape) if length == 1]
-    axes = ones if axis is None else normalize_axis_tuple(axis, x.ndim)
+    axes = (
+        ones
+        if axis is None or (x.ndim == 0 and axis in (0, -1))
+        else normalize_axis_tuple(axis, x.ndim)
+    )
     if not set(axes) <= set(ones):
         raise ValueError("cannot select an axis to squeeze out which has size not equal to one")
     return _index(x, x.ndim, axes, 0)

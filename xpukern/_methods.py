@@ -25,7 +25,8 @@ class Flags(NamedTuple):
     writeable: bool
 
     def __getitem__(self, key: Any) -> Any:
-        return getattr(self, key.lower()) if isinstance(key, str) else tuple(self)[key]
+        names = {"C": "c_contiguous", "F": "f_contiguous", "W": "writeable"}
+        return getattr(self, names.get(key, key.lower())) if isinstance(key, str) else (*self,)[key]
 
 
 class Flat:
@@ -56,9 +57,11 @@ class Flat:
         if np.ndim(value):
             # Values repeat, or are cut short, to fill the selection.
             values = asarray(value, device=None if isinstance(value, Array) else "cpu").ravel()
+            if values.size == 0:
+                return
             shape = flat[key].shape
             count = int(np.prod(shape))
-            rounds = -(-count // max(values.size, 1))
+            rounds = -(-count // values.size)
             repeated = _manipulation.broadcast_to(values, (rounds, values.size)).reshape(-1)
             filling = repeated[:count].reshape(shape)
             value = filling if isinstance(value, Array) else filling.numpy()
@@ -136,7 +139,13 @@ def _round(self: Array, ndigits: int | None = None) -> Any:
     return round(self.item(), ndigits)
 
 
+def _flat_comparison(name: str) -> Callable[[Flat, Any], Any]:
+    return lambda self, other: getattr(self.base.reshape(-1), name)(other)
+
+
 def add_methods() -> None:
+    for name in ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"):
+        setattr(Flat, name, _flat_comparison(name))
     members = {
         "__repr__": _repr,
         "__str__": lambda self: str(np.asarray(self)),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import Array, Device, _strided, asarray
+from ._core import Array, Device, _assign_where, _strided, asarray
 
 _ALIGNMENT = 16
 
@@ -29,6 +29,13 @@ def _span(array: Array) -> tuple[int, int]:
     reaches = [(n - 1) * stride for n, stride in zip(array.shape, array.strides, strict=True)]
     begin = array._offset + sum(reach for reach in reaches if reach < 0)
     return begin, array._offset + sum(reach for reach in reaches if reach > 0) + array.itemsize
+
+
+def _differs(a: NDArray[Any], b: NDArray[Any]) -> Any:
+    """Compares bits, so that NaNs are equal and the two zeros are not."""
+    if a.dtype.kind == "c":
+        return _differs(a.real, b.real) | _differs(a.imag, b.imag)
+    return a.view(f"u{a.itemsize}") != b.view(f"u{a.itemsize}")
 
 
 def _is_supported(dtype: np.dtype[Any]) -> bool:
@@ -58,11 +65,9 @@ class _StorageCopy:
             return
         for array in arrays:
             host = self.view(array, self.data)
-            if (
-                array.flags.writeable
-                and host.tobytes() != self.view(array, self.original).tobytes()
-            ):
-                array[...] = host
+            changed = _differs(host, self.view(array, self.original))
+            if array.flags.writeable and changed.any():
+                _assign_where(array, changed, host)
 
     def device_view(self, host: NDArray[Any]) -> Array | None:
         address, read_only = host.__array_interface__["data"]

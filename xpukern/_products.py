@@ -12,7 +12,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from ._core import Array, _common_device, _strided, asarray, matmul, multiply
 from ._fallback import fall_back
-from ._manipulation import moveaxis
+from ._manipulation import deliver, moveaxis
 
 __all__ = ["dot", "einsum", "inner", "outer", "tensordot", "vdot", "vecdot"]
 
@@ -22,15 +22,6 @@ _Labels = list[Hashable]
 def _operands(name: str, a: Any, b: Any, out: Any = None) -> tuple[Array, Array]:
     device = _common_device(name, (a, b), out, ())
     return asarray(a, device=device), asarray(b, device=device)
-
-
-def _deliver(result: Array, out: Any, casting: Any) -> Any:
-    if out is None:
-        return result
-    if out.shape != result.shape:
-        raise ValueError(f"expected an output of shape {result.shape}, got {out.shape}")
-    out[...] = result.astype(out.dtype, casting=casting, copy=False)
-    return out
 
 
 def _as_matrices(x: Array, stack: list[int], rows: list[int], columns: list[int]) -> Array:
@@ -52,12 +43,14 @@ def _contract(a: Array, b: Array, stacks: Sequence[list[int]], sums: Sequence[li
 
 
 def tensordot(x1: Any, x2: Any, /, axes: Any = 2) -> Array:
-    """Sums products over the last `axes` axes of `x1` and the first of `x2`, or two lists of axes."""
+    """Sums products over `axes` last axes of `x1` and first of `x2`, or over two lists of axes."""
     a, b = _operands("tensordot", x1, x2)
     first, second = (range(-axes, 0), range(axes)) if isinstance(axes, int | np.integer) else axes
     sums = [list(normalize_axis_tuple(first, a.ndim)), list(normalize_axis_tuple(second, b.ndim))]
     if [a.shape[axis] for axis in sums[0]] != [b.shape[axis] for axis in sums[1]]:
-        raise ValueError(f"shapes {a.shape} and {b.shape} are not aligned along {sums[0]} and {sums[1]}")
+        raise ValueError(
+            f"shapes {a.shape} and {b.shape} are not aligned along {sums[0]} and {sums[1]}"
+        )
     return _contract(a, b, ([], []), sums)
 
 
@@ -65,8 +58,8 @@ def dot(a: Any, b: Any, out: Array | None = None) -> Any:
     """Sums products over the last axis of `a` and the last but one, or only, axis of `b`."""
     a, b = _operands("dot", a, b, out)
     if a.ndim == 0 or b.ndim == 0:
-        return _deliver(multiply(a, b), out, "no")
-    return _deliver(tensordot(a, b, (-1, max(b.ndim - 2, 0))), out, "no")
+        return deliver(multiply(a, b), out, "no")
+    return deliver(tensordot(a, b, (-1, max(b.ndim - 2, 0))), out, "no")
 
 
 def inner(a: Any, b: Any, /) -> Array:
@@ -119,12 +112,16 @@ def _read_subscripts(subscripts: str, operands: Sequence[Array]) -> tuple[list[_
     counts = Counter(label for own in labels for label in own)
     stacked = sum(isinstance(label, int) for label in counts)
     if not arrow:
-        output = "..." + "".join(sorted(k for k, n in counts.items() if n == 1 and isinstance(k, str)))
+        output = "..." + "".join(
+            sorted(k for k, n in counts.items() if n == 1 and isinstance(k, str))
+        )
     result = _read_term(output, stacked)
-    if len(set(result)) < len(result) or not counts.keys() >= set(result) >= set(range(-stacked, 0)):
+    if len(set(result)) < len(result) or not counts.keys() >= set(result) >= set(
+        range(-stacked, 0)
+    ):
         raise ValueError(
-            f"einsum output {output!r} must use the inputs' subscripts, each at most once, and '...' "
-            "if they broadcast"
+            f"einsum output {output!r} must use the inputs' subscripts, each at most once, "
+            "and '...' if they broadcast"
         )
     return labels, result
 
@@ -155,7 +152,9 @@ def _einsum_pair(subscripts: str, operands: tuple[Array, Array]) -> Array:
     if any(len(lengths - {1}) > 1 for lengths in pairs.values()):
         raise ValueError(f"einsum: shapes {a.shape} and {b.shape} do not fit {subscripts!r}")
     # A summed axis that is broadcast against the other operand can be summed on its own.
-    summed = [label for label, lengths in pairs.items() if len(lengths) == 1 and label not in output]
+    summed = [
+        label for label, lengths in pairs.items() if len(lengths) == 1 and label not in output
+    ]
     a, first = _sum_private_axes(a, first, {*output, *summed})
     b, second = _sum_private_axes(b, second, {*output, *summed})
     stacked = [label for label in output if label in pairs]
@@ -172,4 +171,4 @@ def einsum(*operands: Any, out: Array | None = None, optimize: Any = False, **mo
     if more or len(operands) != 3 or not isinstance(operands[0], str):
         return fall_back(np.einsum, operands, more | {"out": out, "optimize": optimize})
     pair = _operands("einsum", operands[1], operands[2], out)
-    return _deliver(_einsum_pair(operands[0], pair), out, "safe")
+    return deliver(_einsum_pair(operands[0], pair), out, "safe")

@@ -34,14 +34,14 @@ INLINE bool has_pack(int width, int pack) {
 // the inner axis. Whatever lies outside the operand keeps its value.
 INLINE void fetch(const __global Operand *data, const Panel *panel, int width, Offset done,
                   Offset depth, bool is_ragged, FactorPack *packs) {
-    data += panel_offset(panel, 0, done);
+    Offset start = panel_offset(panel, 0, done) - panel->start;
     INNER
     for (int i = 0; i < PACKS_PER_ITEM(width); i++) {
         int pack = i * ITEMS + (int)get_local_id(0);
         int2 at = pack_position(panel, width, pack);
         if (!has_pack(width, pack) || at.x >= panel->outer_length)
             continue;
-        const __global Operand *first = data + (panel_offset(panel, at.x, at.y) - panel->start);
+        const __global Operand *first = data + (start + panel_offset(panel, at.x, at.y));
         if (panel->is_aligned && !is_ragged) {
             OperandPack loaded = *(const __global OperandPack *)first;
 #define WIDEN_LANE(j) WIDEN(loaded.s##j)

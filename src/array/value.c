@@ -32,8 +32,9 @@ XkNode *xk_node_new(const XkLayout *layout, int operand_count) {
 }
 
 static void leave_graph(XkValue *value) {
-    if (xk_is_linked(&value->in_graph) && value->buffer)
-        xk_graph(value->device)->orphan_bytes -= value->bytes;
+    XkGraph *graph = xk_graph(value->device);
+    if (xk_is_linked(&value->in_graph))
+        *(value->buffer ? &graph->orphan_bytes : &graph->pending_bytes) -= value->bytes;
     xk_unlink(&value->in_graph);
 }
 
@@ -41,6 +42,7 @@ static void enter_graph(XkValue *value) {
     XkGraph *graph = xk_graph(value->device);
     if (value->held && value->node) {
         xk_link_append(&graph->pending, &value->in_graph);
+        graph->pending_bytes += value->bytes;
     } else if (!value->held && value->buffer) {
         xk_link_append(&graph->orphans, &value->in_graph);
         graph->orphan_bytes += value->bytes;

@@ -70,7 +70,7 @@ typedef struct {
 typedef struct {
     XkLink pending; // Held and not yet computed, oldest first.
     XkLink orphans; // Buffers that only pending nodes keep alive.
-    int64_t orphan_bytes;
+    int64_t pending_bytes, orphan_bytes;
     int64_t clock; // The weight of all nodes made so far.
     int64_t last_mark;
 } XkGraph;

@@ -36,7 +36,7 @@ static bool replace_whole(const XkCall *call, const XkView *target, const XkOper
         return false;
     xk_storage_swap(target->storage, result.storage);
     xk_storage_free(result.storage);
-    return call->fusion || xk_compute(target->storage->value);
+    return true;
 }
 
 static bool defer_like(const XkCall *call, const XkOperation *operation, const XkLayout *model,
@@ -127,7 +127,11 @@ static bool write_value(const XkCall *call, const XkView *target, const XkView *
     XkProgram program;
     if (!xk_fuse(&program, value))
         return false;
-    Overlap overlap = find_overlap(&program, target);
+    program.may_be_wide |=
+        xk_may_be_wide(target->storage->value->bytes / xk_itemsize(target->dtype));
+    // A large target takes more bytes of arguments than the expression may have left.
+    bool fits = program.weight <= XK_NODE_WEIGHT || xk_has_room_for_streams(&program, 1);
+    Overlap overlap = fits ? find_overlap(&program, target) : CLASHES;
     if (frame && (other_reader || overlap == CLASHES)) {
         if (!xk_frame_fits(&program, frame))
             return write_value(call, target, source, NULL);
@@ -186,8 +190,8 @@ bool xk_write(const XkCall *call, const XkView *target, const XkOperation *opera
     if (to_itself || xk_size(&target->layout) == 0)
         return true;
     if (operation->dtype == target->dtype)
-        return covers_storage(target) ? replace_whole(call, target, operation)
-                                      : write_part(call, target, operation);
+        return call->fusion && covers_storage(target) ? replace_whole(call, target, operation)
+                                                      : write_part(call, target, operation);
     XkView result;
     if (!defer_like(call, operation, &target->layout, &result))
         return false;

@@ -2,7 +2,7 @@
 
 #include "ops/evaluate.h"
 
-// Buffers that only pending arrays keep alive may take this fraction of the device's memory.
+// Waiting may cost this fraction of the device's memory more than computing at once would.
 enum { ORPHAN_SHARE = 16 };
 
 static int input_count(const XkOperation *operation) { return xk_ops[operation->op].operand_count; }
@@ -85,12 +85,13 @@ XkNode *xk_make_node(const XkCall *call, const XkOperation *operation, const XkL
     return node;
 }
 
+// A reader that cannot be computed now is its own user's concern, not this operation's.
 static bool release_orphans(XkDevice *device) {
     XkGraph *graph = xk_graph(device);
-    while (graph->orphan_bytes > device->total_memory / ORPHAN_SHARE) {
+    while (graph->orphan_bytes - graph->pending_bytes > device->total_memory / ORPHAN_SHARE) {
         XkValue *oldest = XK_CONTAINER(graph->orphans.next, XkValue, in_graph);
         if (!xk_compute(xk_find_held_reader(oldest, NULL)))
-            return false;
+            return xk_last_error()->kind != XK_ERROR_RAISED;
     }
     return true;
 }

@@ -12,7 +12,9 @@ bool xk_op_has_kernel(XkOp op, XkDtype dtype) {
 
 int64_t xk_op_cost(XkOp op, XkDtype dtype, bool emulate64) {
     static const int64_t native[] = {1, 1, 12, 40}, emulated[] = {8, 80, 160, 600};
-    XkEffort effort = xk_ops[op].effort;
+    bool needs_hypot =
+        xk_dtype_in(dtype, XK_SET_COMPLEX) && (op == XK_OP_ABSOLUTE || op == XK_OP_SIGN);
+    XkEffort effort = needs_hypot ? XK_DIVISION : xk_ops[op].effort;
     int64_t cost =
         emulate64 && xk_dtype_in(dtype, XK_SET_NEEDS_FP64) ? emulated[effort] : native[effort];
     return xk_dtype_in(dtype, XK_SET_COMPLEX) ? 4 * cost : cost;

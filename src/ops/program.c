@@ -103,7 +103,8 @@ static bool fits(const XkProgram *program, int more_streams, int more_words) {
     int streams = program->stream_count + more_streams;
     int words = program->scalar_words + more_words + 1;
     return streams <= XK_MAX_STREAMS && words <= XK_MAX_SCALAR_WORDS &&
-           xk_argument_bytes(program->long_axes, streams, words) <= XK_MAX_ARGUMENT_BYTES;
+           xk_argument_bytes(program->long_axes, streams, words, program->may_be_wide) <=
+               XK_MAX_ARGUMENT_BYTES;
 }
 
 bool xk_has_room_for_streams(const XkProgram *program, int count) {
@@ -124,15 +125,18 @@ static bool map_axes(const XkProgram *program, const XkVisit *visit, int *axes) 
     const XkNode *node = visit->value->node;
     bool whole = visit->offset == 0;
     int64_t covered = xk_itemsize(node->dtype);
+    uint32_t used = 0; // A sliding window runs along one axis twice.
     for (int i = 0; i < program->ndim; i++) {
         axes[i] = -1;
         if (visit->strides[i] == 0 || program->shape[i] == 1)
             continue;
         for (int j = 0; j < node->ndim; j++) {
-            if (node->strides[j] == visit->strides[i] && node->shape[j] == program->shape[i])
+            if (node->strides[j] == visit->strides[i] && node->shape[j] == program->shape[i] &&
+                !(used >> j & 1))
                 axes[i] = j;
         }
         whole &= axes[i] >= 0;
+        used |= axes[i] >= 0 ? 1U << axes[i] : 0;
         covered *= program->shape[i];
     }
     return visit->dtype == node->dtype &&
@@ -171,10 +175,14 @@ static bool has_room(Walk *walk, const XkNode *node, const XkVisit *operands) {
     int streams = walk->root_count, words = 0;
     for (int i = 0; i < node->operand_count; i++) {
         const XkOperand *operand = &node->operands[i];
-        if (operand->kind == XK_OPERAND_SCALAR)
+        if (operand->kind == XK_OPERAND_SCALAR) {
             words += operand->dtype == XK_C128 ? 2 : 1;
-        else
-            streams += !operands[i].value || find_visit(program, &operands[i]) < 0;
+            continue;
+        }
+        const XkValue *value = operands[i].value;
+        streams += !value || find_visit(program, &operands[i]) < 0;
+        program->may_be_wide |=
+            !value || xk_may_be_wide(value->bytes / xk_itemsize(operand->dtype));
     }
     if (fits(program, streams, words) && program->spec.step_count + STEPS_PER_NODE < XK_MAX_STEPS &&
         program->weight + xk_max(xk_node_cost(node), XK_NODE_WEIGHT) <= XK_MAX_WEIGHT)
@@ -219,25 +227,14 @@ static void see_operand(const XkProgram *program, const XkOperand *operand, cons
         seen->strides[i] = axes[i] < 0 ? 0 : operand->strides[axes[i]];
 }
 
-// Returns the visit of a pending value. Pending operands go first, so that when room runs out
-// there is something finished to cut off.
-static int inline_value(Walk *walk, const XkVisit *seen, bool is_root) {
+// Kept out of the recursion, whose frames it would make three times as large.
+XK_NOINLINE static int add_node(Walk *walk, const XkVisit *seen, const int *axes) {
     XkProgram *program = walk->program;
     const XkNode *node = seen->value->node;
-    int known = find_visit(program, seen), axes[XK_MAX_DIMS] = {0}, steps[XK_MAX_OPERANDS] = {0};
-    if (known >= 0)
-        return known;
-    if (!map_axes(program, seen, axes) || !(is_root || is_worth_inlining(walk, seen->value))) {
-        walk->blocker = seen->value;
-        return BLOCKED;
-    }
     XkVisit operands[XK_MAX_OPERANDS] = {0};
-    for (int i = 0; i < node->operand_count; i++) {
+    int steps[XK_MAX_OPERANDS] = {0};
+    for (int i = 0; i < node->operand_count; i++)
         see_operand(program, &node->operands[i], axes, &operands[i]);
-        if (operands[i].value && operands[i].value->node &&
-            inline_value(walk, &operands[i], false) == BLOCKED)
-            return BLOCKED;
-    }
     if (!has_room(walk, node, operands))
         return BLOCKED;
     for (int i = 0; i < node->operand_count; i++) {
@@ -254,6 +251,27 @@ static int inline_value(Walk *walk, const XkVisit *seen, bool is_root) {
     return add_visit(program, seen, step, -1);
 }
 
+// Returns the visit of a pending value. Pending operands go first, so that when room runs out
+// there is something finished to cut off.
+static int inline_value(Walk *walk, const XkVisit *seen, bool is_root) {
+    XkProgram *program = walk->program;
+    const XkNode *node = seen->value->node;
+    int known = find_visit(program, seen), axes[XK_MAX_DIMS] = {0};
+    if (known >= 0)
+        return known;
+    if (!map_axes(program, seen, axes) || !(is_root || is_worth_inlining(walk, seen->value))) {
+        walk->blocker = seen->value;
+        return BLOCKED;
+    }
+    XkVisit operand = {0};
+    for (int i = 0; i < node->operand_count; i++) {
+        see_operand(program, &node->operands[i], axes, &operand);
+        if (operand.value && operand.value->node && inline_value(walk, &operand, false) == BLOCKED)
+            return BLOCKED;
+    }
+    return add_node(walk, seen, axes);
+}
+
 static void start_program(XkProgram *program, const XkValue *root) {
     const XkNode *node = root->node;
     memset(&program->spec, 0, offsetof(XkProgramSpec, steps));
@@ -261,6 +279,7 @@ static void start_program(XkProgram *program, const XkValue *root) {
     program->ndim = node->ndim;
     program->shape = node->shape;
     program->size = xk_shape_size(node->ndim, node->shape);
+    program->may_be_wide = xk_may_be_wide(program->size);
     program->long_axes = 0;
     for (int i = 0; i < node->ndim; i++)
         program->long_axes += node->shape[i] > 1;

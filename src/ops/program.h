@@ -57,7 +57,7 @@ typedef struct {
     int ndim, long_axes;
     const int64_t *shape;
     int64_t size, weight, cost, oldest;
-    bool emulate64, overflowed;
+    bool emulate64, overflowed, may_be_wide;
     int root_count, roots[XK_MAX_STREAMS]; // Visits.
     int stream_count, scalar_words, visit_count;
     XkStream streams[XK_MAX_STREAMS];

@@ -78,11 +78,13 @@ int64_t xk_digits_size(const XkDigits *digits) {
     return size;
 }
 
-int64_t xk_argument_bytes(int axes, int stream_count, int scalar_words) {
+int64_t xk_argument_bytes(int axes, int stream_count, int scalar_words, bool wide) {
     int64_t width = XK_GUARDS + stream_count, digits = xk_max(axes, 1) + 2;
-    int64_t fixed = 1 + 2 + XK_GUARDS + XK_PARAMETERS;
-    return 8 * (stream_count + scalar_words + fixed + 2 * width + digits * (3 + width));
+    int64_t numbers = 3 + XK_GUARDS + XK_PARAMETERS + 2 * width + digits * (3 + width);
+    return 8 * (int64_t)(1 + stream_count + scalar_words) + (wide ? 8 : 4) * numbers;
 }
+
+bool xk_may_be_wide(int64_t elements) { return elements >= NARROW_LIMIT / 4; }
 
 // In floating point, because a counter's reach can overflow.
 static double reach(const XkDigits *digits, int position) {

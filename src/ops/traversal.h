@@ -71,7 +71,9 @@ void xk_guard_axis(XkTraversal *traversal, XkAxis *axis, int guard);
 int64_t xk_digits_size(const XkDigits *digits);
 
 // The most that a kernel's arguments can take, over `axes` axes longer than one.
-int64_t xk_argument_bytes(int axes, int stream_count, int scalar_words);
+int64_t xk_argument_bytes(int axes, int stream_count, int scalar_words, bool wide);
+// Whether positions among this many elements, or a somewhat larger frame, might need 64 bits.
+bool xk_may_be_wide(int64_t elements);
 XkTraversalSpec xk_traversal_spec(const XkTraversal *traversal);
 void xk_write_traversal(XkText *text, const XkTraversalSpec *spec);
 // `launch` gives the geometry and the cost; the buffers and arguments are filled in here.

@@ -80,8 +80,19 @@ static PyObject *fulfil(PyObject *object, const Request *request) {
         return fulfil_for_array((Array *)object, request);
     Request rest = *request;
     Gate gate = {request->operation, NULL};
-    if (!rest.device && !(admit(&gate, object, AS_PARAMETER) && (rest.device = gate_device(&gate))))
+    if (!admit(&gate, object, AS_PARAMETER) || !(rest.device || (rest.device = gate_device(&gate))))
         return NULL;
+    if (gate.device && gate.device->xpu && !PyDict_Check(object)) {
+        PyObject *stack =
+            request->copy == COPY_NEVER
+                ? refuse_copy("a list")
+                : call_python("xpukern._creation", "from_members", "(OOO)", object,
+                              request->dtype ? (PyObject *)descr_of(*request->dtype) : Py_None,
+                              gate.device);
+        if (stack)
+            Py_SETREF(stack, fulfil_for_array((Array *)stack, &rest));
+        return stack;
+    }
     // Python numbers go straight to the dtype, so that those out of its range raise.
     bool typed = PyArray_Check(object) || PyArray_IsScalar(object, Generic);
     PyObject *descr = request->dtype && !typed ? Py_NewRef(descr_of(*request->dtype)) : NULL;

@@ -36,12 +36,10 @@ static PyObject *create_on_cpu(const XkView *view, NPY_ORDER order, bool zeroed)
 
 // An array that is about to be assigned to starts as pending zeros, which are never computed.
 static bool start_on_xpu(const Call *call, XkView *view, PyObject *value) {
-    if (!value)
+    if (!value || (value != Py_False && !call->core.fusion))
         return xk_view_allocate(call->core.device, view);
-    XkCall settings = call->core;
-    settings.fusion |= value != Py_False;
     XkOperation zeros = xk_copy_of(xk_scalar_input(view->dtype, 0, view->dtype));
-    return xk_apply_with_layout(&settings, &zeros, view);
+    return xk_apply_with_layout(&call->core, &zeros, view);
 }
 
 // `value` is NULL for arbitrary contents. Zeros on cpu come straight from the allocator.

@@ -24,6 +24,14 @@ static bool is_integer(PyObject *item) {
            !PyArray_Check(item);
 }
 
+static bool admit_index(Gate *gate, PyObject *item) {
+    if (!PySlice_Check(item))
+        return !is_array(item) || admit(gate, item, AS_PARAMETER);
+    const PySliceObject *slice = (PySliceObject *)item;
+    return admit_index(gate, slice->start) && admit_index(gate, slice->stop) &&
+           admit_index(gate, slice->step);
+}
+
 static bool read_key(PyObject **given, const Array *array, Key *key) {
     bool is_tuple = PyTuple_Check(*given);
     *key = (Key){.items = is_tuple ? &PyTuple_GET_ITEM(*given, 0) : given,
@@ -41,7 +49,7 @@ static bool read_key(PyObject **given, const Array *array, Key *key) {
             continue;
         key->consumed++;
         key->is_basic &= PySlice_Check(item) || is_integer(item);
-        if (is_array(item) && !admit(&gate, item, AS_PARAMETER))
+        if (!admit_index(&gate, item))
             return false;
     }
     int ndim = array->view.layout.ndim;

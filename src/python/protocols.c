@@ -20,11 +20,11 @@ static PyObject *array_ufunc(PyObject *Py_UNUSED(self), PyObject *const *args, P
             Py_RETURN_NOTIMPLEMENTED;
     }
     bool is_call = PyUnicode_CompareWithASCIIString(args[1], "__call__") == 0;
-    PyObject *own = is_call ? PyDict_GetItem(state.implementations, args[0]) : NULL;
-    if (own)
-        return PyObject_Vectorcall(own, args + 2, count - 2, names);
     PyObject *function = is_call ? Py_NewRef(args[0]) : PyObject_GetAttr(args[0], args[1]);
-    PyObject *result = function ? fall_back_fastcall(function, args + 2, count - 2, names) : NULL;
+    PyObject *own = function ? PyDict_GetItem(state.implementations, function) : NULL;
+    PyObject *result = !function ? NULL
+                       : own     ? PyObject_Vectorcall(own, args + 2, count - 2, names)
+                                 : fall_back_fastcall(function, args + 2, count - 2, names);
     Py_XDECREF(function);
     return result;
 }

@@ -20,8 +20,7 @@ typedef struct {
 } Kind;
 
 typedef struct {
-    PyObject *array, *axis, *dtype, *out, *initial, *where;
-    int keepdims;
+    PyObject *array, *axis, *dtype, *out, *keepdims, *initial, *where;
 } Arguments;
 
 static XkDtype default_dtype(DtypeRule rule, XkDtype input) {
@@ -45,7 +44,17 @@ static bool parse(const Kind *kind, PyObject *args, PyObject *kwargs, Arguments 
                                        &given->where);
 }
 
+// NumPy's wrappers pass a sentinel for what their caller left out.
+static PyObject *or_none(PyObject *argument) {
+    return argument && strcmp(Py_TYPE(argument)->tp_name, "_NoValueType") != 0 ? argument : Py_None;
+}
+
 static bool parse_mask(PyObject *axis, int ndim, uint32_t *mask) {
+    // NumPy lets a 0-d array have an axis 0.
+    if (ndim == 0 && axis && PyLong_Check(axis)) {
+        *mask = 0;
+        return parse_axes(axis, 1, (int[XK_MAX_DIMS]){0}) >= 0;
+    }
     int axes[XK_MAX_DIMS], count = is_given(axis) ? parse_axes(axis, ndim, axes) : 0;
     *mask = is_given(axis) ? 0 : (uint32_t)(((uint64_t)1 << ndim) - 1);
     for (int i = 0; i < count; i++)
@@ -79,12 +88,19 @@ static bool has_kernel(const Kind *kind, const Arguments *given, XkDtype dtype) 
     bool exact_mean = kind->rule == TO_FLOAT && default_dtype(TO_FLOAT, dtype) != dtype;
     bool converts_out = is_given(given->out) &&
                         !(is_array(given->out) && ((Array *)given->out)->view.dtype == dtype);
-    return !exact_mean && !converts_out && !given->initial &&
-           (!given->where || given->where == Py_True);
+    return !exact_mean && !converts_out;
 }
 
 static PyObject *reduce_array(const Kind *kind, const Arguments *given, Array *input,
                               XkDtype dtype) {
+    PyObject *initial = or_none(given->initial), *where = or_none(given->where);
+    int keepdims = PyObject_IsTrue(or_none(given->keepdims));
+    if (keepdims < 0)
+        return NULL;
+    if (is_given(initial) || (is_given(where) && where != Py_True))
+        return call_python("xpukern._composite", "reduce_selected", "(sOOOOiOO)", kind->name, input,
+                           or_none(given->axis), descr_of(dtype), or_none(given->out), keepdims,
+                           initial, is_given(where) ? where : Py_True);
     XkReduction reduction = {.op = kind->op,
                              .operand_dtype = dtype,
                              .result_dtype = dtype,
@@ -93,7 +109,7 @@ static PyObject *reduce_array(const Kind *kind, const Arguments *given, Array *i
         !warn_if_discarding(input->view.dtype, dtype))
         return NULL;
     Array *result = run(kind, &reduction, input);
-    for (int axis = 0; result && given->keepdims && axis < input->view.layout.ndim; axis++) {
+    for (int axis = 0; result && keepdims && axis < input->view.layout.ndim; axis++) {
         if (reduction.axes >> axis & 1)
             xk_insert_axis(&result->view.layout, axis);
     }
@@ -131,8 +147,8 @@ static PyObject *reduce(const Kind *kind, PyObject *args, PyObject *kwargs) {
     X(all, MULTIPLY, TO_BOOL, PLAIN, "Whether every element is nonzero")
 // clang-format on
 
-#define TYPED_FORMAT "O|OOOpOO:"
-#define PLAIN_FORMAT "O|OOpOO:"
+#define TYPED_FORMAT "O|OOOOOO:"
+#define PLAIN_FORMAT "O|OOOOO:"
 #define TYPED_SIGNATURE "(a, axis=None, dtype=None, out=None, keepdims=False)"
 #define PLAIN_SIGNATURE "(a, axis=None, out=None, keepdims=False)"
 

@@ -59,7 +59,10 @@ static PyObject *call_on_cpu(PyObject *function, PyObject *const *inputs, int co
     Py_XDECREF(keywords);
     if (result && out)
         Py_SETREF(result, Py_NewRef(out));
-    return out ? result : wrap_host(result);
+    // A subclass, such as a masked array, holds more than an array could.
+    return out || (result && PyArray_Check(result) && !PyArray_CheckExact(result))
+               ? result
+               : wrap_host(result);
 }
 
 PyObject *run_operation(Device *device, const XkOperation *operation, Array *out,
@@ -165,7 +168,7 @@ static PyObject *call_ufunc(int ufunc, PyObject *const *args, Py_ssize_t count, 
     return apply_ufunc(ufunc, args, is_given(out) ? out : NULL, dtype);
 }
 
-static PyObject *select_on_xpu(Device *device, PyObject *const *args) {
+static PyObject *select_on_xpu(Device *device, PyObject *const *args, Array *out) {
     Operand operands[] = {{0}, {0}, {0}};
     if (!read_operands(device, (PyObject *[]){args[1], args[2], args[0]}, 3, operands, "where"))
         return NULL;
@@ -176,7 +179,7 @@ static PyObject *select_on_xpu(Device *device, PyObject *const *args) {
     select.dtype = ok ? common.output : XK_B8;
     for (int i = 0; ok && i < 3; i++)
         ok = operand_input(&operands[i], i < 2 ? select.dtype : XK_B8, &select.inputs[i]);
-    PyObject *result = ok ? run_operation(device, &select, NULL, "where") : NULL;
+    PyObject *result = ok ? run_operation(device, &select, out, "where") : NULL;
     release_operands(operands, 3);
     return result;
 }
@@ -189,13 +192,27 @@ static PyObject *where(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
     }
     Device *device = gate_device(&gate);
     if (device && device->xpu && count == 3)
-        return select_on_xpu(device, args);
+        return select_on_xpu(device, args, NULL);
     PyObject *function = device ? PyObject_GetAttrString(state.numpy, "where") : NULL;
     PyObject *result = !function    ? NULL
                        : count == 3 ? call_on_cpu(function, args, 3, NULL)
                                     : fall_back_fastcall(function, args, count, NULL);
     Py_XDECREF(function);
     return result;
+}
+
+// `target[mask] = values[mask]` as one step, so that other threads' writes elsewhere survive.
+static PyObject *assign_where(PyObject *Py_UNUSED(module), PyObject *args) {
+    Array *target = NULL;
+    PyObject *mask = NULL, *values = NULL;
+    if (!PyArg_ParseTuple(args, "O!OO", state.array_type, &target, &mask, &values))
+        return NULL;
+    Gate gate = {"assignment", target->device};
+    if (!admit(&gate, args, AS_PARAMETER) || !check_writeable(target))
+        return NULL;
+    if (!target->device->xpu)
+        return PyErr_Format(PyExc_TypeError, "expected an array on an xpu");
+    return select_on_xpu(target->device, (PyObject *[]){mask, values, (PyObject *)target}, target);
 }
 
 // For a float array on an xpu.
@@ -238,6 +255,7 @@ PyMethodDef ufunc_functions[] = {
     XK_UFUNCS(LIST)
     FUNCTION(matmul, matmul, 2, "The matrix product, with NumPy's rules for vectors and stacks.")
     // clang-format on
+    {"_assign_where", assign_where, METH_VARARGS, NULL},
     {"_frexp", split_exponent, METH_O, NULL},
     {"where", AS_FUNCTION(where), METH_FASTCALL,
      "where(condition, x1, x2, /)\n--\n\nElements of x1 where the condition holds, else of x2."},

@@ -8,8 +8,10 @@
 
 #ifdef __GNUC__
 #define XK_PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
+#define XK_NOINLINE __attribute__((noinline))
 #else
 #define XK_PRINTF(position)
+#define XK_NOINLINE
 #endif
 
 #define XK_LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
