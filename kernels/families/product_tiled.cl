@@ -138,7 +138,12 @@ INLINE void multiply_stage(const __local FactorPack *a, const __local FactorPack
                            Total totals[ITEM_ROWS][ITEM_COLUMNS]) {
     a += row_of(0) / PACK;
     b += column_of(0) / PACK;
-    INNER
+    // A longer body would not fit the instruction cache.
+#if EMULATED
+    ROLLED
+#else
+#pragma unroll 4
+#endif
     for (int k = 0; k < DEPTH; k++) {
         FactorPack left[ITEM_ROWS / PACK], right[ITEM_COLUMNS / PACK];
         UNROLLED

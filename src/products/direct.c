@@ -4,8 +4,7 @@
 #include "ops/library.h"
 #include "ops/reduce.h"
 #include "ops/traversal.h"
-#include "products/matrix.h"
-#include "products/tiles.h"
+#include "products/tiling.h"
 
 enum { A, B, POSITION, C, STREAM_COUNT };
 // The kernel's parameters.
@@ -14,8 +13,6 @@ enum {
     PACK_BYTES = 16,
     // Sums of this many products of bytes are exact in float32.
     EXACT_FLOAT_STRETCH = 1024,
-    // The least of the inner axis that is worth a work-group of its own.
-    MIN_PART = 256,
 };
 
 typedef struct {
@@ -108,86 +105,26 @@ static void generate(const XkDevice *device, const void *key, XkKernelText *text
     xk_text_free(&body);
     xk_print(&text->label, "matmul -> %s", xk_dtypes[spec->result_dtype].name);
     text->needs_opencl_3 = spec->arithmetic == XK_BYTES_BY_KHR_DOT;
-    text->registers = tile->registers;
 }
 
-static int64_t group_size_of(const XkDevice *device, const XkTile *tile) {
-    return device->has_simd_vectors
-               ? 1
-               : (int64_t)(tile->rows / tile->item_rows) * (tile->columns / tile->item_columns);
-}
-
-static int64_t tile_count(const Product *product, const XkTile *tile) {
-    const XkLayout *layout = product->layout;
-    int64_t rows = layout->shape[layout->ndim - 2], columns = layout->shape[layout->ndim - 1];
-    return xk_shape_size(layout->ndim - 2, layout->shape) * xk_ceil_div(rows, tile->rows) *
-           xk_ceil_div(columns, tile->columns);
-}
-
-// With too few tiles for the device, each part of a long inner axis gets tiles of its own.
-static int64_t part_count(const Product *product, const XkTile *tile) {
-    int64_t tiles = tile_count(product, tile), units = product->device->compute_units;
-    if (4 * tiles >= 3 * units || product->layout->ndim == XK_MAX_DIMS)
-        return 1;
-    return xk_max(xk_min(2 * units / tiles, product->depth / (2 * (int64_t)MIN_PART)), 1);
-}
-
-static bool fits(const Product *product, const XkTile *tile) {
+static void divide_work(Product *product, int64_t max_group_size) {
     const XkDevice *device = product->device;
-    int64_t staged =
-        device->has_simd_vectors ? tile->item_rows + tile->columns : tile->rows + tile->columns + 8;
-    int64_t local = xk_itemsize(total_dtype(&product->spec)) * tile->stages * tile->depth * staged;
-    bool by_units = product->spec.arithmetic == XK_BY_MATRIX_UNITS;
-    return local <= (by_units ? xk_matrix_unit_memory(device) : device->local_memory) &&
-           group_size_of(device, tile) <= device->max_group_size;
-}
-
-// A CPU's work-item skips what lies outside the result; a GPU's work-group computes it all.
-static bool pays(const Product *product, const XkTile *tile) {
-    int64_t tiles = tile_count(product, tile);
-    bool wasteful = !product->device->has_simd_vectors &&
-                    2 * tiles * tile->rows * tile->columns > 3 * xk_size(product->layout);
-    bool too_long = product->spec.emulate64 && tile->item_rows * tile->item_columns > 16;
-    return !wasteful && !too_long &&
-           4 * tiles * part_count(product, tile) >= 3 * product->device->compute_units;
-}
-
-// Returns how many of the best tiles there are, the best first. The last always launches.
-static int list_tiles(const Product *product, const XkTile **tiles) {
-    const XkDevice *device = product->device;
-    bool by_units = product->spec.arithmetic == XK_BY_MATRIX_UNITS;
-    XkTileList which = by_units                                        ? XK_TILES_MATRIX_UNITS
-                       : xk_itemsize(total_dtype(&product->spec)) == 8 ? XK_TILES_64_BIT
-                                                                       : XK_TILES_32_BIT;
-    const XkTile *list = xk_tiles(device)->lists[which];
-    int count = 0;
-    for (int i = 0; i < XK_TILES_PER_LIST && list[i].rows; i++) {
-        bool is_last = i == XK_TILES_PER_LIST - 1 && !product->spec.emulate64;
-        if (fits(product, &list[i]) && (is_last || pays(product, &list[i])))
-            tiles[count++] = &list[i];
-    }
-    if (fits(product, xk_small_tile(device, false)))
-        tiles[count++] = xk_small_tile(device, false);
-    tiles[count++] = xk_small_tile(device, true);
-    return count;
-}
-
-static int64_t longest_stretch(const Product *product) {
-    int64_t stretch = xk_tiles(product->device)->stretch;
-    // A CPU's kernel adds its totals to the result after every stage anyway.
-    bool in_float =
-        product->spec.arithmetic == XK_BYTES_BY_FLOAT && !product->device->has_simd_vectors;
-    return in_float ? xk_min(stretch, EXACT_FLOAT_STRETCH) : stretch;
-}
-
-static void divide_depth(Product *product) {
-    const XkTile *tile = &product->spec.tile;
+    Spec *spec = &product->spec;
+    XkTileRequest request = {.result = product->layout,
+                             .depth = product->depth,
+                             .total_bytes = xk_itemsize(total_dtype(spec)),
+                             .max_group_size = max_group_size,
+                             .on_units = spec->arithmetic == XK_BY_MATRIX_UNITS,
+                             .emulated = spec->emulate64};
+    XkTiling tiling = xk_choose_tiling(device, &request);
+    spec->tile = *tiling.tile;
     int64_t part =
-        xk_ceil_div(xk_ceil_div(product->depth, part_count(product, tile)), tile->depth) *
-        tile->depth;
-    product->stretch = xk_min(part, longest_stretch(product));
-    product->parts =
-        xk_min(xk_ceil_div(product->depth, product->stretch), part_count(product, tile));
+        xk_ceil_div(xk_ceil_div(product->depth, tiling.parts), spec->tile.depth) * spec->tile.depth;
+    product->stretch = xk_min(part, xk_tiles(device)->stretch);
+    // A CPU's kernel adds its totals to the result after every stage anyway.
+    if (spec->arithmetic == XK_BYTES_BY_FLOAT && !device->has_simd_vectors)
+        product->stretch = xk_min(product->stretch, EXACT_FLOAT_STRETCH);
+    product->parts = xk_min(xk_ceil_div(product->depth, product->stretch), tiling.parts);
 }
 
 // Half types cannot hold totals between stretches, and parts each need a result of their own.
@@ -276,8 +213,8 @@ static bool run(Product *product, bool *launched) {
     spec->traversal = xk_traversal_spec(&traversal);
     spec->traversal.wide |= product->depth > INT32_MAX / 2;
     const XkKernel *kernel = xk_get_kernel(product->device, spec, sizeof *spec, generate);
-    int64_t group_size = group_size_of(product->device, &spec->tile);
-    *launched = kernel && kernel->max_group_size >= group_size;
+    int64_t group_size = xk_tile_group_size(product->device, &spec->tile);
+    *launched = kernel && (kernel->max_group_size >= group_size || group_size == 1);
     int64_t step_cost = xk_op_cost(XK_OP_MULTIPLY, spec->operand_dtype, spec->emulate64) *
                         spec->tile.rows * spec->tile.columns / group_size;
     XkAxis *parts = &traversal.items.axes[traversal.items.count - 1];
@@ -313,7 +250,6 @@ static bool add_up_parts(const XkCall *call, const XkView *partial, bool has_par
 
 static bool run_with_tile(const XkCall *call, Product *product, const XkView *result,
                           bool *launched) {
-    divide_depth(product);
     if (!needs_partial_results(product, result->dtype)) {
         describe_result(product, result);
         return run(product, launched);
@@ -344,11 +280,10 @@ bool xk_multiply_direct(const XkCall *call, XkArithmetic arithmetic, const XkVie
                        .depth = a->layout.shape[a->layout.ndim - 1]};
     describe_operand(&product, A, a);
     describe_operand(&product, B, b);
-    const XkTile *tiles[XK_TILES_PER_LIST + 2];
-    int count = list_tiles(&product, tiles);
     bool launched = false;
-    for (int i = 0; i < count && !launched; i++) {
-        product.spec.tile = *tiles[i];
+    for (int64_t limit = call->device->max_group_size; !launched;
+         limit = xk_tile_group_size(call->device, &product.spec.tile) - 1) {
+        divide_work(&product, limit);
         if (!run_with_tile(call, &product, result, &launched))
             return false;
     }

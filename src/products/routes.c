@@ -28,12 +28,12 @@ static Route choose_route(const XkCall *call, XkDtype dtype, Sizes sizes) {
         return is_large(device, sizes, 15, 32) ? EXACT : DIRECT;
     if (!xk_has_matrix_units(call))
         return DIRECT;
-    if (dtype == XK_F64 && is_large(device, sizes, 22, xk_is_compute_gpu(device) ? 3072 : 256))
+    if (dtype == XK_F64 && is_large(device, sizes, 22, xk_is_compute_gpu(device) ? 6144 : 256))
         return EXACT;
     if (dtype == XK_F64)
         return xk_is_compute_gpu(device) && device->ptx_generation >= 90 ? DIRECT_ON_UNITS : DIRECT;
     if (dtype == XK_F32)
-        return xk_is_compute_gpu(device) && is_large(device, sizes, 25, 1280) ? EXACT : DIRECT;
+        return xk_is_compute_gpu(device) && is_large(device, sizes, 25, 1024) ? EXACT : DIRECT;
     bool is_narrow = xk_itemsize(dtype) == 1 || xk_dtype_in(dtype, XK_SET_HALF);
     int64_t copies = (sizes.rows + sizes.columns + 256) * (sizes.depth * xk_itemsize(dtype) + 128);
     // Its tiles are 128 x 128 or more, and it does not share out a long inner axis.

@@ -10,11 +10,8 @@ enum { MAX_OPTIONS = 128 };
 
 // Some drivers print warnings, or their count, on the user's stderr.
 static void write_options(const XkDevice *device, const XkKernelText *text, char *options) {
-    int used =
-        snprintf(options, MAX_OPTIONS, "-w -cl-std=%s%s", text->needs_opencl_3 ? "CL3.0" : "CL1.2",
-                 device->rounds_float32_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
-    if (text->registers && device->ptx_generation)
-        snprintf(options + used, MAX_OPTIONS - used, " -cl-nv-maxrregcount=%d", text->registers);
+    snprintf(options, MAX_OPTIONS, "-w -cl-std=%s%s", text->needs_opencl_3 ? "CL3.0" : "CL1.2",
+             device->rounds_float32_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
 }
 
 static cl_int build(XkDevice *device, cl_program program, const char *options) {

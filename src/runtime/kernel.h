@@ -19,7 +19,6 @@ typedef struct {
     XkText label;
     bool needs_opencl_3;
     bool is_for_hopper; // See `retarget` in runtime/build.c.
-    int registers;      // A cap for NVIDIA's compiler, or 0.
 } XkKernelText;
 
 // What it writes may depend only on `key` and the device.
