@@ -52,12 +52,27 @@ __kernel void run(BUFFERS, Arguments arguments) {
         return;
 #endif
 #if SIMD
+    Offset left = min(args->limits[0] - cursor.at[0], PACKS_PER_ITEM * LANES);
+#if LANES > 1 && !FRAME_AXES
+    // A pack of bytes is so little work that the loop around it matters.
+    const Cursor lane = {{LANE_STRIDES}};
+#pragma unroll PACKS_AT_ONCE
+    for (; left >= LANES; left -= LANES) {
+        evaluate_lanes(BUFFER_NAMES, args, cursor);
+        cursor = advance(cursor, &lane, LANES);
+    }
     ROLLED
-    for (Offset left = min(args->limits[0] - cursor.at[0], PACKS_PER_ITEM * LANES); left > 0;
-         left -= LANES) {
+    for (; left > 0; left--) {
+        evaluate_one(BUFFER_NAMES, args, cursor);
+        cursor = advance(cursor, &args->lane, 1);
+    }
+#else
+    ROLLED
+    for (; left > 0; left -= LANES) {
         process_pack(BUFFER_NAMES, args, cursor);
         cursor = advance(cursor, &args->lane, LANES);
     }
+#endif
 #else
     process_pack(BUFFER_NAMES, args, cursor);
 #endif

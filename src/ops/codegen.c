@@ -6,6 +6,8 @@
 #include "ops/library.h"
 #include "ops/tuning.h"
 
+enum { MAX_UNROLLED_STEPS = 8 };
+
 typedef enum { UNIFORM, VECTOR, PER_LANE } Form;
 
 typedef struct {
@@ -262,6 +264,24 @@ static void write_reducer(const Writer *writer, int group_size) {
              spec->in_teams, spec->lanes_are_outputs, group_size);
 }
 
+static void write_elementwise_options(const Writer *writer) {
+    const XkProgramSpec *spec = writer->spec;
+    bool all_bytes = spec->step_count <= MAX_UNROLLED_STEPS;
+    xk_print(writer->text, "#define LANE_STRIDES 1, 0");
+    for (int i = 0; i < spec->traversal.stream_count; i++) {
+        const XkStreamSpec *stream = &spec->streams[i];
+        all_bytes &= xk_itemsize(stream->dtype) == 1;
+        if (stream->access == XK_STRIDED)
+            xk_print(writer->text, ", args->lane.at[%d]", XK_GUARDS + i);
+        else
+            xk_print(writer->text, ", %d", stream->access == XK_ADJACENT);
+    }
+    xk_print(writer->text, "\n#define PACKS_AT_ONCE %d\n#define TILED %d\n", all_bytes ? 4 : 1,
+             spec->tiled);
+    xk_print(writer->text, "#define FRAME_AXES %d\n#define FRAME stream%d\n", spec->frame_axes,
+             spec->traversal.stream_count - 2);
+}
+
 static void write_label(const XkProgramSpec *spec, XkText *label) {
     bool named[XK_OP_COUNT] = {false};
     for (int i = 0; i < spec->step_count; i++) {
@@ -293,8 +313,7 @@ static void generate(const XkDevice *device, const void *key, XkKernelText *text
     if (spec->family == XK_REDUCE)
         write_reducer(&writer, tuning->group_size);
     else
-        xk_print(&body, "#define TILED %d\n#define FRAME_AXES %d\n#define FRAME stream%d\n",
-                 spec->tiled, spec->frame_axes, spec->traversal.stream_count - 2);
+        write_elementwise_options(&writer);
     write_evaluation(&writer, "evaluate_one", 1);
     if (spec->traversal.lanes > 1)
         write_evaluation(&writer, "evaluate_lanes", spec->traversal.lanes);

@@ -7,7 +7,7 @@
 // The kernel's parameters.
 enum { PACKS_PER_ITEM, BOX_LENGTHS };
 // Elements in the run of one work-item on a CPU.
-enum { RUN = 256, TILED_RUN = 64, MIN_RUN = 8 };
+enum { SHORT_RUN = 128, LONG_RUN = 2048, TILED_RUN = 64, MIN_RUN = 8, RUNS_PER_UNIT = 256 };
 enum { MIN_TILED_SIZE = 1 << 14, MIN_TILED_LENGTH = 16, COST_PER_STREAM = 8 };
 
 // The digit along which some stream is closer-knit than along the first, or 0.
@@ -71,8 +71,10 @@ static void plan_for_simd(XkProgram *program, XkTraversal *traversal, int second
     lanes = xk_simd_lanes(program, traversal, axis, lanes);
     xk_pack_lanes(program, traversal, axis, lanes);
     XkAxis packs = *axis;
+    int64_t share = program->size / (program->device->compute_units * RUNS_PER_UNIT);
+    int64_t wanted = xk_min(xk_max(share, SHORT_RUN), LONG_RUN);
     int64_t run = second ? TILED_RUN / lanes
-                         : xk_ceil_div(packs.length, xk_ceil_div(packs.length * lanes, RUN));
+                         : xk_ceil_div(packs.length, xk_ceil_div(packs.length * lanes, wanted));
     xk_split_axis(traversal, &packs, run, axis);
     traversal->parameters[PACKS_PER_ITEM] = run;
     if (second)
