@@ -19,11 +19,19 @@ typedef struct __attribute__((aligned(PACK * sizeof(Factor)))) {
     Factor at[PACK];
 } FactorPack;
 
-// The outer and inner position of a panel's pack. Along the depth, pairs of work-items share a
-// 32-byte sector of memory, which lets them store without bank conflicts.
+// Widening waits until a pack is staged, or it would wait for the load.
+typedef struct {
+    Operand at[PACK];
+} Fetched;
+
+// The outer and inner position of a panel's pack. Along the depth, up to four work-items share a
+// cache line: fewer would touch too many lines at once, and more would collide in local memory.
+#define SHARING (DEPTH / PACK < 4 ? DEPTH / PACK : 4)
 INLINE int2 pack_position(const Panel *panel, int width, int pack) {
-    return panel->along_depth ? (int2)(pack / 2 % width, (pack % 2 + pack / (2 * width) * 2) * PACK)
-                              : (int2)(pack % (width / PACK) * PACK, pack / (width / PACK));
+    if (panel->along_depth)
+        return (int2)(pack / SHARING % width,
+                      (pack % SHARING + pack / (SHARING * width) * SHARING) * PACK);
+    return (int2)(pack % (width / PACK) * PACK, pack / (width / PACK));
 }
 
 INLINE bool has_pack(int width, int pack) {
@@ -33,7 +41,7 @@ INLINE bool has_pack(int width, int pack) {
 // Reads this work-item's share of the stage at `done`. Only a ragged stage looks for the end of
 // the inner axis. Whatever lies outside the operand keeps its value.
 INLINE void fetch(const __global Operand *data, const Panel *panel, int width, Offset done,
-                  Offset depth, bool is_ragged, FactorPack *packs) {
+                  Offset depth, bool is_ragged, Fetched *packs) {
     Offset start = panel_offset(panel, 0, done) - panel->start;
     INNER
     for (int i = 0; i < PACKS_PER_ITEM(width); i++) {
@@ -44,9 +52,8 @@ INLINE void fetch(const __global Operand *data, const Panel *panel, int width, O
         const __global Operand *first = data + (start + panel_offset(panel, at.x, at.y));
         if (panel->is_aligned && !is_ragged) {
             OperandPack loaded = *(const __global OperandPack *)first;
-#define WIDEN_LANE(j) WIDEN(loaded.s##j)
-            FactorPack widened = {{EACH_LANE(WIDEN_LANE)}};
-            packs[i] = widened;
+#define KEEP_LANE(j) packs[i].at[j] = loaded.s##j
+            EACH_LANE(KEEP_LANE);
             continue;
         }
         Offset stride = panel_offset(panel, !panel->along_depth, panel->along_depth) - panel->start;
@@ -54,13 +61,12 @@ INLINE void fetch(const __global Operand *data, const Panel *panel, int width, O
         for (int j = 0; j < PACK; j++) {
             if ((panel->along_depth || at.x + j < panel->outer_length) &&
                 (!is_ragged || done + at.y + (panel->along_depth ? j : 0) < depth))
-                packs[i].at[j] = WIDEN(first[j * stride]);
+                packs[i].at[j] = first[j * stride];
         }
     }
 }
 
-INLINE void stage(__local FactorPack *staged, const Panel *panel, int width,
-                  const FactorPack *packs) {
+INLINE void stage(__local FactorPack *staged, const Panel *panel, int width, const Fetched *packs) {
     INNER
     for (int i = 0; i < PACKS_PER_ITEM(width); i++) {
         int pack = i * ITEMS + (int)get_local_id(0);
@@ -71,9 +77,11 @@ INLINE void stage(__local FactorPack *staged, const Panel *panel, int width,
         if (panel->along_depth) {
             UNROLLED
             for (int j = 0; j < PACK; j++)
-                first[j * PITCH(width)].at[at.x % PACK] = packs[i].at[j];
+                first[j * PITCH(width)].at[at.x % PACK] = WIDEN(packs[i].at[j]);
         } else {
-            *first = packs[i];
+#define WIDEN_LANE(j) WIDEN(packs[i].at[j])
+            FactorPack widened = {{EACH_LANE(WIDEN_LANE)}};
+            *first = widened;
         }
     }
 }
@@ -195,13 +203,13 @@ run(const __global Operand *restrict a, const __global Operand *restrict b, __gl
 
     // The last stage, which may be ragged, goes first, so that the loop's loads need no checks.
     Offset last = (tile.depth - 1) / DEPTH * DEPTH;
-    FactorPack next_a[PACKS_PER_ITEM(ROWS)] = {{{0}}}, next_b[PACKS_PER_ITEM(COLUMNS)] = {{{0}}};
+    Fetched next_a[PACKS_PER_ITEM(ROWS)] = {{{0}}}, next_b[PACKS_PER_ITEM(COLUMNS)] = {{{0}}};
     fetch(a, &tile.a, ROWS, last, tile.depth, true, next_a);
     fetch(b, &tile.b, COLUMNS, last, tile.depth, true, next_b);
+    stage(staged_a[0], &tile.a, ROWS, next_a);
+    stage(staged_b[0], &tile.b, COLUMNS, next_b);
     int current = 0;
     for (Offset done = 0; done <= last; done += DEPTH) {
-        stage(staged_a[current], &tile.a, ROWS, next_a);
-        stage(staged_b[current], &tile.b, COLUMNS, next_b);
         barrier(CLK_LOCAL_MEM_FENCE);
         // The next stage's loads are in flight while this one is multiplied.
         if (done < last) {
@@ -211,9 +219,10 @@ run(const __global Operand *restrict a, const __global Operand *restrict b, __gl
         multiply_stage(staged_a[current], staged_b[current], totals);
 #if STAGES == 1
         barrier(CLK_LOCAL_MEM_FENCE);
-#else
-        current ^= 1;
 #endif
+        current = (current + 1) % STAGES;
+        stage(staged_a[current], &tile.a, ROWS, next_a);
+        stage(staged_b[current], &tile.b, COLUMNS, next_b);
     }
 
     INNER
