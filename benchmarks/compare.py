@@ -127,7 +127,10 @@ def main() -> None:
     report = {"device": device.name, "results": results}
     if not arguments.groups:
         report["start_up"] = measure_start_up()
-        print(f"\n{report['start_up']}")
+        seconds, compiles = report["start_up"].values()
+        print(
+            f"\nImport: {format_time(seconds)} over NumPy's. Compilations, warm cache: {compiles}."
+        )
     if arguments.json:
         arguments.json.write_text(json.dumps(report, indent=1))
     if arguments.chart:

@@ -64,7 +64,7 @@ def test_an_inner_axis_of_a_million(xpu, dtype, side):
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 @pytest.mark.parametrize("matrix_units", [True, False])
 def test_large_enough_for_matrix_units(xpu, dtype, matrix_units):
-    a, b = small_integers(dtype, (1700, 1801)), small_integers(dtype, (2, 1537, 1801), 1)
+    a, b = small_integers(dtype, (2100, 2051)), small_integers(dtype, (2, 2049, 2051), 1)
     if dtype.kind in "iu":
         a, b = a - 1, b * 50
     if dtype.kind == "b":

@@ -15,6 +15,11 @@ typedef struct {
     int64_t rows, columns, depth;
 } Sizes;
 
+static Sizes sizes_of(const XkView *a, const XkView *result) {
+    const int64_t *sides = result->layout.shape + result->layout.ndim - 2;
+    return (Sizes){sides[0], sides[1], a->layout.shape[a->layout.ndim - 1]};
+}
+
 // A route with several launches needs this much work per compute unit, and sides this long.
 static bool is_large(const XkDevice *device, Sizes sizes, int work_log2, int64_t side) {
     double work = (double)sizes.rows * (double)sizes.columns * (double)sizes.depth;
@@ -85,12 +90,10 @@ static bool give_up_instructions(const XkCall *call, Route route) {
     return true;
 }
 
-// The operands are computed and have the result's real dtype, and the result has a storage.
+// The operands are computed and real, and the result has a storage.
 static bool multiply_real(const XkCall *call, const XkView *a, const XkView *b,
                           const XkView *result) {
-    const XkLayout *layout = &result->layout;
-    Sizes sizes = {layout->shape[layout->ndim - 2], layout->shape[layout->ndim - 1],
-                   a->layout.shape[a->layout.ndim - 1]};
+    Sizes sizes = sizes_of(a, result);
     Route route;
     bool ok;
     do {
@@ -170,13 +173,24 @@ static bool prepare(const XkCall *call, const XkView *operand, XkDtype dtype, bo
     return xk_compute(ready->storage->value);
 }
 
+// A large product of half types gains from widening its operands once, not in every tile.
+static XkDtype operand_dtype(const XkCall *call, const XkView *a, const XkView *b,
+                             const XkView *result) {
+    int64_t copies = (xk_size(&a->layout) + xk_size(&b->layout)) * xk_itemsize(XK_F32);
+    bool widens = call->device->ptx_generation && !xk_has_matrix_units(call) &&
+                  is_large(call->device, sizes_of(a, result), 25, 2048) &&
+                  copies <= xk_scratch_budget(call->device);
+    return widens ? xk_compute_dtype(result->dtype) : result->dtype;
+}
+
 bool xk_multiply_matrices(const XkCall *call, const XkView *a, const XkView *b, XkView *result) {
     bool is_complex = xk_dtype_in(result->dtype, XK_SET_COMPLEX);
+    XkDtype dtype = operand_dtype(call, a, b, result);
     XkView left, right;
     XkStorage *copies[2] = {NULL, NULL};
     result->storage = NULL;
-    bool ok = prepare(call, a, result->dtype, is_complex, &left, &copies[0]) &&
-              prepare(call, b, result->dtype, false, &right, &copies[1]) &&
+    bool ok = prepare(call, a, dtype, is_complex, &left, &copies[0]) &&
+              prepare(call, b, dtype, false, &right, &copies[1]) &&
               xk_view_allocate(call->device, result) &&
               (is_complex ? multiply_complex : multiply_real)(call, &left, &right, result);
     xk_storage_free(copies[0]);
