@@ -167,6 +167,8 @@ def _layouts(n: int) -> Iterator[Case]:
         yield case(
             f"sum of {shape}, axis {axis}", [_f32(*shape)], lambda _, a, k=axis: a.sum(axis=k)
         )
+    yield case("concatenate", [_f32(n // 2)] * 2, lambda lib, a, b: lib.xp.concatenate((a, b)))
+    yield case("roll", [square], lambda lib, a: lib.xp.roll(a, 3, 1))
     yield case("max", [_f32(n)], lambda _, a: a.max())
     yield case("mean, float64", [((n,), "float64")], lambda _, a: a.mean())
 

@@ -26,14 +26,28 @@ WORKLOAD = """
     print("agreed")
 """
 
+PRODUCTS = """
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(-3, 4, (2, 200, 200))
+    for dtype in {dtypes}:
+        product = xk.asarray(a, dtype) @ xk.asarray(b, dtype)
+        assert np.array_equal(product.numpy(), (a @ b).astype(dtype))
+"""
+
 
 @pytest.fixture(scope="module")
 def sources(layer, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sources")
+    """Rusticl's kernels, and the product kernels that a GPU with Intel's vendor id gets."""
+    general, products = (tmp_path_factory.mktemp(name) for name in ("general", "products"))
     code = WORKLOAD + "    xk.exp(xk.asarray([1j])).numpy()\n"
-    run_python(code, **layer, LAYER_SOURCES=folder, XPUKERN_DEVICE=device_without_fp64())
-    paths = sorted(folder.glob("*.cl"))
-    assert len(paths) >= 10
+    run_python(code, **layer, LAYER_SOURCES=general, XPUKERN_DEVICE=device_without_fp64())
+    code = PRODUCTS.format(dtypes=("float16", "float64"))
+    code += "    xk.asarray(np.where(np.eye(200, k=199), np.nan, a)) @ xk.asarray(b, float)\n"
+    intel = {"LAYER_GPU": 1, "LAYER_VENDOR": 0x8086, "XPUKERN_FP64": "emulated"}
+    log = run_python(code, **layer, LAYER_SOURCES=products, XPUKERN_TRACE=1, **intel).stderr
+    assert all(f"build matmul ({step}" in log for step in ("measure", "split", "rebuild", "repair"))
+    paths = sorted([*general.glob("*.cl"), *products.glob("*.cl")])
+    assert len(paths) >= 16
     return paths
 
 
@@ -81,15 +95,6 @@ def test_opencl_declarations_match_the_khronos_headers(tmp_path):
     command = ["cc", "-std=c11", "-fsyntax-only", "-I", ROOT / "src", checks]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
-
-
-PRODUCTS = """
-    rng = np.random.default_rng(0)
-    a, b = rng.integers(-3, 4, (2, 200, 200))
-    for dtype in {dtypes}:
-        product = xk.asarray(a, dtype) @ xk.asarray(b, dtype)
-        assert np.array_equal(product.numpy(), (a @ b).astype(dtype))
-"""
 
 
 @pytest.mark.parametrize(

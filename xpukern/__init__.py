@@ -7,6 +7,7 @@ import typing as _typing
 import numpy as _np
 
 from . import _core, _dispatch, _methods
+from ._assembly import *
 from ._composite import *
 from ._core import *
 from ._creation import *

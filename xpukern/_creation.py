@@ -23,6 +23,7 @@ from ._core import (
     where,
     zeros,
 )
+from ._manipulation import with_rank
 
 __all__ = [
     "arange",
@@ -50,8 +51,7 @@ def array(
     device: _DeviceLike = None,
 ) -> Array:
     """Like `asarray`, but a copy by default."""
-    result = asarray(obj, dtype, order, device=device, copy=copy)
-    return result if result.ndim >= ndmin else result[(None,) * (ndmin - result.ndim)]
+    return with_rank(asarray(obj, dtype, order, device=device, copy=copy), ndmin)
 
 
 def from_members(members: Sequence[Any], dtype: DTypeLike | None, device: Device) -> Array:

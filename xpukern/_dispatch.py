@@ -16,7 +16,7 @@ from ._core import (
     floor_divide,
     remainder,
 )
-from ._fallback import fall_back
+from ._fallback import fall_back, positional_names
 
 # These take no array, or in NumPy take arrays where this package's take scalars.
 _NOT_COUNTERPARTS = {
@@ -31,14 +31,13 @@ _NOT_COUNTERPARTS = {
     "full",
 }
 
-# What NumPy calls the first parameter, where it may be given by name.
-_FIRST_NAMES = ("a", "m", "val", "array", "prototype")
 
+def _with_numpy_names(function: Callable[..., Any], theirs: Any) -> Callable[..., Any]:
+    """NumPy lets the first argument be named, and names it differently."""
 
-def _with_numpy_names(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*args: Any, **kwargs: Any) -> Any:
-        if not args and "b" not in kwargs:
-            args = tuple(kwargs.pop(name) for name in _FIRST_NAMES if name in kwargs)
+        if not args and (first := positional_names(theirs)) and first[0] in kwargs:
+            args = (kwargs.pop(first[0]),)
         if "newshape" in kwargs:
             kwargs["shape"] = kwargs.pop("newshape")
         return function(*args, **kwargs)
@@ -95,7 +94,7 @@ def register(namespace: dict[str, Any], names: list[str]) -> None:
         own, theirs = namespace[name], np.__dict__.get(name)
         if callable(theirs) and not isinstance(theirs, type):
             in_python = hasattr(own, "__code__")
-            _implementations[theirs] = _with_numpy_names(own) if in_python else own
+            _implementations[theirs] = _with_numpy_names(own, theirs) if in_python else own
     for name in ("shape", "ndim", "size", "result_type", "can_cast", "iscomplexobj", "isrealobj"):
         _implementations[getattr(np, name)] = _on_metadata(getattr(np, name))
     reducers = {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max": np.maximum}

@@ -63,7 +63,7 @@ def _name(function: Any) -> str:
 
 
 @functools.lru_cache(maxsize=1024)
-def _positional_names(function: Callable[..., Any]) -> tuple[str, ...]:
+def positional_names(function: Callable[..., Any]) -> tuple[str, ...]:
     if known := _C_PARAMETERS.get(_name(function)) or _C_PARAMETERS.get(function.__name__):
         return known
     try:
@@ -123,7 +123,7 @@ def fall_back(
 ) -> Any:
     args = [_plain(argument) for argument in args]
     kwargs = {key: _plain(value) for key, value in (kwargs or {}).items()}
-    names = _positional_names(function)
+    names = positional_names(function)
     named = [*zip(names, args, strict=False), *kwargs.items()]
     operands = [value for key, value in named if key not in _PARAMETER_NAMES and key != "out"]
     device = _common_device(

@@ -36,6 +36,10 @@ def as_array(x: Any) -> Array:
     return x if isinstance(x, Array) else asarray(x, device=_common_device("asarray", x, (), ()))
 
 
+def with_rank(x: Array, ndim: int) -> Array:
+    return x if x.ndim >= ndim else x[(None,) * (ndim - x.ndim)]
+
+
 def deliver(result: Array, out: Any, casting: Any) -> Any:
     """Returns `result`, in `out` if that is given."""
     if out is None:

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _composite, _manipulation, _products
+from . import _assembly, _composite, _manipulation, _products
 from ._core import Array, asarray, conjugate
 from ._fallback import fall_back
 
 # ndarray's methods that have no kernel yet.
 _IN_NUMPY = (
     *("argmax", "argmin", "argpartition", "argsort", "choose", "compress", "cumprod", "cumsum"),
-    *("diagonal", "nonzero", "partition", "put", "repeat", "searchsorted"),
+    *("nonzero", "partition", "put", "repeat", "searchsorted"),
     *("sort", "take", "trace"),
 )
 
@@ -160,7 +160,7 @@ def add_methods() -> None:
         ),
         "conjugate": conj,
     }
-    functions = [item, tolist, tobytes, fill, flatten, conj, _products.dot]
+    functions = [item, tolist, tobytes, fill, flatten, conj, _products.dot, _assembly.diagonal]
     functions += [_composite.clip, _composite.round, _composite.var, _composite.std]
     functions += [getattr(_manipulation, name) for name in ("ravel", "squeeze", "swapaxes", "view")]
     functions += [_method_in_numpy(name) for name in _IN_NUMPY]
