@@ -76,3 +76,20 @@ def test_out_errors_and_the_fallback(xpu_device):
         xk.dot(x, xk.ones(3))
     with xk.config(fallback="allow"):
         assert np.einsum("ii", x).item() == 2
+
+
+def test_einsum_computes_in_a_dtype_that_holds_its_result(xpu_device):
+    x, out = xk.full(3, 100, xk.int8), xk.zeros((), xk.int64)
+    assert np.einsum("i,i", x, x, out=out).item() == 30_000
+    large, small = xk.full(256, 512, xk.float16), xk.full(2, 2**-10, xk.float16)
+    assert_equal(np.einsum("i,j->j", large, small), np.full(2, 128, np.float16))
+    assert np.einsum("i,j->", xk.full(3, np.inf), xk.ones(0)).item() == 0
+
+
+def test_numpys_keywords(xpu_device):
+    x = xk.ones((2, 2), xk.int32)
+    assert np.tensordot(a=x, b=x, axes=np.array(1)).tolist() == [[2, 2], [2, 2]]
+    with xk.config(fallback="allow"):
+        assert np.vecdot(x, x, axes=[(0,), (1,), ()]).tolist() == [2, 2]
+    with pytest.raises(ValueError, match="dtype"):
+        np.dot(x, x, xk.zeros((2, 2)))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from exact_products import exact_product, small_integers
-from support import DTYPES, assert_equal, flushes_float32, random_values
+from support import DTYPES, assert_equal, counting, flushes_float32, random_values
 
 import xpukern as xk
 
@@ -149,3 +149,30 @@ def test_discarded_results_use_bounded_memory(xpu):
         x.T @ x
     after = xk.stats(xpu)
     assert after["memory_in_use"] + after["memory_cached"] <= before + 4096
+
+
+@pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
+def test_complex_entries_keep_their_bound_when_every_addition_rounds(xpu, dtype):
+    k, u = 30, float(np.finfo(dtype).eps) / 2
+    a, b = np.full((17, k), u * (1 + 1j), dtype), np.full((k, 17), 1 - 1j, dtype)
+    a[:, 0] = b[0] = 1
+    error = np.abs((xk.asarray(a) @ xk.asarray(b)).numpy() - 1 - 2 * (k - 1) * u)
+    assert error.max() <= 2**0.5 * (k + 2) * u
+
+
+@pytest.mark.parametrize("n", [2, 17])
+def test_operands_are_rounded_to_a_given_dtype_on_every_route(xpu, n):
+    a = np.full((n, 64), 1 + 2**-11, np.float32)
+    a[:, 1::2] = -1
+    product = np.matmul(xk.asarray(a), xk.ones((64, n), xk.float32), dtype=np.float16)
+    assert_equal(product, np.zeros((n, n), np.float16))
+
+
+def test_a_broadcast_operand_is_converted_once(xpu):
+    a, b = small_integers("float32", (50, 2, 200)), small_integers("int8", (200, 200), 1)
+    x, y = xk.asarray(a), xk.broadcast_to(xk.asarray(b), (50, 200, 200))
+    xk.empty_cache()
+    with counting(xpu) as growth:
+        product = x @ y
+    assert growth["memory_in_use"] + growth["memory_cached"] < 3 * 4 * b.size
+    assert_equal(product, a @ b)

@@ -44,6 +44,10 @@ def deliver(result: Array, out: Any, casting: Any) -> Any:
     """Returns `result`, in `out` if that is given."""
     if out is None:
         return result
+    if not isinstance(out, Array | np.ndarray):
+        raise TypeError(f"out must be an array, got {type(out).__name__}")
+    if casting == "no" and out.dtype != result.dtype:
+        raise ValueError(f"expected an output of dtype {result.dtype}, got {out.dtype}")
     if out.shape != result.shape:
         raise ValueError(f"expected an output of shape {result.shape}, got {out.shape}")
     out[...] = result.astype(out.dtype, casting=casting, copy=False)

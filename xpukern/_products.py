@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from ._core import Array, _common_device, _strided, asarray, matmul, multiply
+from ._creation import zeros_like
 from ._fallback import fall_back
 from ._manipulation import deliver, moveaxis
 
@@ -42,10 +43,10 @@ def _contract(a: Array, b: Array, stacks: Sequence[list[int]], sums: Sequence[li
     return product.reshape([*product.shape[:-2], *free])
 
 
-def tensordot(x1: Any, x2: Any, /, axes: Any = 2) -> Array:
-    """Sums products over `axes` last axes of `x1` and first of `x2`, or over two lists of axes."""
-    a, b = _operands("tensordot", x1, x2)
-    first, second = (range(-axes, 0), range(axes)) if isinstance(axes, int | np.integer) else axes
+def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
+    """Sums products over `axes` last axes of `a` and first of `b`, or over two lists of axes."""
+    a, b = _operands("tensordot", a, b)
+    first, second = (range(-axes, 0), range(axes)) if not np.iterable(axes) else axes
     sums = [list(normalize_axis_tuple(first, a.ndim)), list(normalize_axis_tuple(second, b.ndim))]
     if [a.shape[axis] for axis in sums[0]] != [b.shape[axis] for axis in sums[1]]:
         raise ValueError(
@@ -80,13 +81,15 @@ def outer(a: Any, b: Any, out: Array | None = None) -> Array:
     return multiply(a.reshape(-1, 1), b.reshape(1, -1), out)
 
 
-def vecdot(x1: Any, x2: Any, /, *outputs: Any, axis: int = -1, **more: Any) -> Any:
-    """Dot products along `axis`, with `x1` conjugated; the other axes broadcast."""
+def vecdot(x1: Any, x2: Any, /, *outputs: Any, axis: int | None = None, **more: Any) -> Any:
+    """Dot products along `axis`, or the last, with `x1` conjugated; the other axes broadcast."""
     if outputs or more:
-        return fall_back(np.vecdot, (x1, x2, *outputs), more | {"axis": axis})
-    a, b = (moveaxis(x, axis, -1) for x in _operands("vecdot", x1, x2))
+        return fall_back(
+            np.vecdot, (x1, x2, *outputs), more if axis is None else more | {"axis": axis}
+        )
+    a, b = (moveaxis(x, -1 if axis is None else axis, -1) for x in _operands("vecdot", x1, x2))
     product = matmul(a.conj()[..., None, :], b[..., None])
-    return product.reshape(product.shape[:-2]).astype(np.result_type(a.dtype, b.dtype), copy=False)
+    return product.reshape(product.shape[:-2])
 
 
 def _read_term(term: str, ellipsis_axes: int) -> _Labels:
@@ -138,12 +141,13 @@ def _take_diagonals(x: Array, labels: _Labels) -> tuple[Array, _Labels]:
 
 def _sum_private_axes(x: Array, labels: _Labels, needed: set[Hashable]) -> tuple[Array, _Labels]:
     private = [axis for axis, label in enumerate(labels) if label not in needed]
-    return x.sum(private, x.dtype) if private else x, [each for each in labels if each in needed]
+    # A half type could overflow here, before the other operand has scaled it down.
+    total = np.promote_types(x.dtype, np.float32) if x.dtype.kind in "fV" else x.dtype
+    return x.sum(private, total) if private else x, [each for each in labels if each in needed]
 
 
-def _einsum_pair(subscripts: str, operands: tuple[Array, Array]) -> Array:
+def _einsum_pair(subscripts: str, operands: tuple[Array, Array], dtype: np.dtype[Any]) -> Array:
     terms, output = _read_subscripts(subscripts, operands)
-    dtype = np.result_type(*(x.dtype for x in operands))
     (a, first), (b, second) = (
         _take_diagonals(x.astype(dtype, copy=False), labels)
         for x, labels in zip(operands, terms, strict=True)
@@ -155,6 +159,9 @@ def _einsum_pair(subscripts: str, operands: tuple[Array, Array]) -> Array:
     summed = [
         label for label, lengths in pairs.items() if len(lengths) == 1 and label not in output
     ]
+    if 0 in (a.size, b.size):
+        # There are no terms, so an infinity in the other operand must not show.
+        a, b = zeros_like(a), zeros_like(b)
     a, first = _sum_private_axes(a, first, {*output, *summed})
     b, second = _sum_private_axes(b, second, {*output, *summed})
     stacked = [label for label in output if label in pairs]
@@ -163,7 +170,8 @@ def _einsum_pair(subscripts: str, operands: tuple[Array, Array]) -> Array:
         for chosen in (stacked, summed)
     )
     order = stacked + [label for label in first + second if label not in pairs]
-    return _contract(a, b, stacks, sums).transpose([order.index(label) for label in output])
+    result = _contract(a, b, stacks, sums).transpose([order.index(label) for label in output])
+    return result.astype(dtype, copy=False)
 
 
 def einsum(*operands: Any, out: Array | None = None, optimize: Any = False, **more: Any) -> Any:
@@ -171,4 +179,5 @@ def einsum(*operands: Any, out: Array | None = None, optimize: Any = False, **mo
     if more or len(operands) != 3 or not isinstance(operands[0], str):
         return fall_back(np.einsum, operands, more | {"out": out, "optimize": optimize})
     pair = _operands("einsum", operands[1], operands[2], out)
-    return deliver(_einsum_pair(operands[0], pair), out, "safe")
+    dtype = np.result_type(*(x.dtype for x in (*pair, out) if isinstance(x, Array | np.ndarray)))
+    return deliver(_einsum_pair(operands[0], pair, dtype), out, "safe")

@@ -142,7 +142,7 @@ static void traverse(const Product *product, XkTraversal *traversal) {
     XkDigits *digits = &traversal->items;
     // Columns and rows are the first two digits, counted by guards 0 and 1.
     const int64_t tile_lengths[] = {product->spec.tile.columns, product->spec.tile.rows};
-    for (int guard = 0; guard < 2; guard++) {
+    for (int guard = 0; guard < 2 && guard < ndim; guard++) {
         XkDigits single;
         single.count = 0;
         xk_add_digits(traversal, &single, ndim, layout->shape, order, 1U << (ndim - 1 - guard));

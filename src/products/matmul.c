@@ -30,16 +30,37 @@ static bool broadcast_batches(const XkLayout *a, const XkLayout *b, XkLayout *re
     return true;
 }
 
+static bool defer(const XkCall *call, XkOperation operation, XkView *result) {
+    return xk_result_layout(&operation, &result->layout) && xk_defer(call, &operation, result);
+}
+
+// Half types multiply in float32, but their operands are rounded to the half type first.
+static bool defer_products(const XkCall *call, const XkView *a, const XkView *b, XkDtype dtype,
+                           XkView *products) {
+    XkDtype total = xk_compute_dtype(dtype);
+    const XkView *operands[] = {a, b};
+    XkView rounded[2];
+    rounded[0].storage = rounded[1].storage = NULL;
+    XkOperation multiply = {.op = XK_OP_MULTIPLY, .dtype = total};
+    bool ok = true;
+    for (int i = 0; ok && i < 2; i++) {
+        bool rounds = total != dtype && operands[i]->dtype != dtype;
+        ok = !rounds || defer(call, xk_copy_of(xk_array_input(operands[i], dtype)), &rounded[i]);
+        multiply.inputs[i] = xk_array_input(rounds && ok ? &rounded[i] : operands[i], total);
+    }
+    ok = ok && defer(call, multiply, products);
+    xk_storage_free(rounded[0].storage);
+    xk_storage_free(rounded[1].storage);
+    return ok;
+}
+
 // (..., m, k, 1) * (..., 1, k, n), summed over k, with no array for the products.
 static bool sum_products(const XkCall *call, XkView *a, XkView *b, XkDtype dtype, XkView *result) {
     XkDtype total = xk_compute_dtype(dtype);
     xk_insert_axis(&a->layout, a->layout.ndim);
     xk_insert_axis(&b->layout, b->layout.ndim - 2);
-    XkOperation multiply = {.op = XK_OP_MULTIPLY,
-                            .dtype = total,
-                            .inputs = {xk_array_input(a, total), xk_array_input(b, total)}};
     XkView products, sums;
-    if (!xk_result_layout(&multiply, &products.layout) || !xk_defer(call, &multiply, &products))
+    if (!defer_products(call, a, b, dtype, &products))
         return false;
     XkReduction sum = {.op = XK_OP_ADD,
                        .axes = 1U << (products.layout.ndim - 2),

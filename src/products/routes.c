@@ -119,49 +119,53 @@ static XkView interleaved_parts(const XkView *view) {
     return parts;
 }
 
-// Each element x + iy of `b` becomes the block [[x, y], [-y, x]].
-static bool expand_to_blocks(const XkCall *call, const XkView *b, XkView *blocks) {
-    XkView parts = interleaved_parts(b);
-    int rows = b->layout.ndim - 2;
-    int64_t itemsize = xk_itemsize(parts.dtype);
-    parts.layout.shape[rows] *= 2;
-    if (!xk_scratch(call->device, parts.dtype, parts.layout.ndim, parts.layout.shape, blocks))
-        return false;
-    for (int corner = 0; corner < 4; corner++) {
-        int row = corner / 2, column = corner % 2;
-        XkView from = *b, to = *blocks;
-        from.dtype = parts.dtype;
-        from.layout.offset += row == column ? 0 : itemsize;
-        to.layout.offset = row * to.layout.strides[rows] + column * itemsize;
-        for (int axis = rows; axis < rows + 2; axis++) {
-            to.layout.shape[axis] /= 2;
-            to.layout.strides[axis] *= 2;
-        }
-        XkOperation copy = xk_copy_of(xk_array_input(&from, from.dtype));
-        copy.op = row > column ? XK_OP_NEGATIVE : XK_OP_COPY;
-        if (!xk_write(call, &to, &copy))
-            return false;
-    }
-    return true;
+static XkView part_of(const XkView *view, bool imaginary) {
+    XkView part = *view;
+    part.dtype = xk_dtypes[view->dtype].real;
+    part.layout.offset += imaginary ? xk_itemsize(part.dtype) : 0;
+    return part;
 }
 
-// A complex product is a real one with twice the columns and twice the depth.
+static bool update_part(const XkCall *call, XkOp op, XkView target, XkView operand) {
+    XkOperation update = {
+        op,
+        target.dtype,
+        {xk_array_input(&target, target.dtype), xk_array_input(&operand, target.dtype)}};
+    return xk_write(call, &target, &update);
+}
+
+// AB = Re(A) B + i Im(A) B. One real product of twice the depth would round twice as often, which
+// the error bound does not allow.
 static bool multiply_complex(const XkCall *call, const XkView *a, const XkView *b,
                              const XkView *result) {
-    XkView left = interleaved_parts(a), right = {0}, product = interleaved_parts(result);
-    bool ok = expand_to_blocks(call, b, &right) && multiply_real(call, &left, &right, &product);
-    xk_storage_free(right.storage);
+    XkView second = *result;
+    if (!xk_view_allocate(call->device, &second))
+        return false;
+    XkView right = interleaved_parts(b);
+    bool ok = true;
+    for (int imaginary = 0; ok && imaginary < 2; imaginary++) {
+        XkView left = part_of(a, imaginary),
+               product = interleaved_parts(imaginary ? &second : result);
+        ok = multiply_real(call, &left, &right, &product);
+    }
+    ok = ok && update_part(call, XK_OP_SUBTRACT, part_of(result, false), part_of(&second, true)) &&
+         update_part(call, XK_OP_ADD, part_of(result, true), part_of(&second, false));
+    xk_storage_free(second.storage);
     return ok;
 }
 
 // Makes `ready` a computed array of `dtype`: `operand` itself, or else a copy that `*copy` owns.
 static bool prepare(const XkCall *call, const XkView *operand, XkDtype dtype, bool needs_rows,
                     XkView *ready, XkStorage **copy) {
-    const XkLayout *layout = &operand->layout;
-    *ready = *operand;
+    XkView distinct = *operand;
+    XkLayout *layout = &distinct.layout;
+    // A matrix that is broadcast along a stack is copied once.
+    for (int axis = 0; axis < layout->ndim - 2; axis++)
+        layout->shape[axis] = layout->strides[axis] ? layout->shape[axis] : 1;
+    *ready = distinct;
     if (operand->dtype != dtype ||
         (needs_rows && layout->strides[layout->ndim - 1] != xk_itemsize(dtype))) {
-        XkOperation cast = xk_copy_of(xk_array_input(operand, dtype));
+        XkOperation cast = xk_copy_of(xk_array_input(&distinct, dtype));
         if (needs_rows)
             xk_layout_pack(&ready->layout, xk_itemsize(dtype), NULL);
         else
@@ -189,8 +193,8 @@ bool xk_multiply_matrices(const XkCall *call, const XkView *a, const XkView *b, 
     XkView left, right;
     XkStorage *copies[2] = {NULL, NULL};
     result->storage = NULL;
-    bool ok = prepare(call, a, dtype, is_complex, &left, &copies[0]) &&
-              prepare(call, b, dtype, false, &right, &copies[1]) &&
+    bool ok = prepare(call, a, dtype, false, &left, &copies[0]) &&
+              prepare(call, b, dtype, is_complex, &right, &copies[1]) &&
               xk_view_allocate(call->device, result) &&
               (is_complex ? multiply_complex : multiply_real)(call, &left, &right, result);
     xk_storage_free(copies[0]);
