@@ -8,7 +8,7 @@
 enum { PACKS_PER_ITEM, BOX_LENGTHS };
 // Elements in the run of one work-item on a CPU.
 enum { SHORT_RUN = 128, LONG_RUN = 2048, TILED_RUN = 64, MIN_RUN = 8, RUNS_PER_UNIT = 256 };
-enum { MIN_TILED_SIZE = 1 << 14, MIN_TILED_LENGTH = 16, COST_PER_STREAM = 8 };
+enum { MIN_TILED_SIZE = 1 << 14, MIN_TILED_LENGTH = 16 };
 
 // The digit along which some stream is closer-knit than along the first, or 0.
 static int transposed_digit(const XkTraversal *traversal) {
@@ -125,10 +125,10 @@ bool xk_run_elementwise(XkProgram *program) {
     const XkKernel *kernel = xk_program_kernel(program, &traversal);
     if (!kernel)
         return false;
-    XkLaunch launch = {
-        .group_size = xk_fit_group_size(kernel, xk_tuning(program->device)->group_size),
-        .item_cost = traversal.parameters[PACKS_PER_ITEM] * traversal.lane.length *
-                     (program->cost + (int64_t)program->stream_count * COST_PER_STREAM)};
+    XkLaunch launch = {.group_size =
+                           xk_fit_group_size(kernel, xk_tuning(program->device)->group_size),
+                       .item_cost = traversal.parameters[PACKS_PER_ITEM] * traversal.lane.length *
+                                    xk_element_cost(program)};
     launch.group_count = xk_ceil_div(xk_digits_size(&traversal.items), launch.group_size);
     return xk_launch_traversal(program->device, kernel, &traversal, &program->spec.traversal,
                                launch);

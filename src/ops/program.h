@@ -79,6 +79,11 @@ static inline int xk_root_step(const XkProgram *program) {
     return program->visits[program->roots[0]].step;
 }
 
+// Roughly the instructions for one element, with eight to move it in each stream.
+static inline int64_t xk_element_cost(const XkProgram *program) {
+    return program->cost + 8 * (int64_t)program->stream_count;
+}
+
 bool xk_has_room_for_streams(const XkProgram *program, int count);
 // Adds an input; with no buffer, a counter.
 int xk_add_stream(XkProgram *program, XkBuffer *buffer, XkDtype dtype, int64_t offset,

@@ -9,7 +9,7 @@
 #include "ops/lanes.h"
 #include "ops/tuning.h"
 
-enum { MAX_STEPS = 32, MIN_STEPS = 4, COALESCED_TEAM = 8, COST_PER_STREAM = 8 };
+enum { MAX_STEPS = 32, MIN_STEPS = 4, COALESCED_TEAM = 8 };
 // The kernel's parameters.
 enum { TEAM_LOG2, MEMBER_SHIFT, SLOT_SHIFT, STEPS_PER_PART };
 
@@ -165,11 +165,11 @@ static bool launch(XkProgram *program, const XkReduction *reduction, int64_t div
     XkLaunch geometry = {
         .group_size = plan->group_size,
         .group_count = xk_ceil_div(xk_digits_size(&traversal.items) * plan->team, plan->group_size),
-        .item_cost = xk_ceil_div(xk_min(xk_digits_size(&traversal.steps), plan->steps_per_part),
-                                 plan->team) *
-                     traversal.lane.length *
-                     (program->cost + xk_op_cost(reduction->op, total, spec->emulate64) +
-                      (int64_t)program->stream_count * COST_PER_STREAM)};
+        .item_cost =
+            xk_ceil_div(xk_min(xk_digits_size(&traversal.steps), plan->steps_per_part),
+                        plan->team) *
+            traversal.lane.length *
+            (xk_op_cost(reduction->op, total, spec->emulate64) + xk_element_cost(program))};
     return *refit ||
            xk_launch_traversal(program->device, kernel, &traversal, &spec->traversal, geometry);
 }
