@@ -1,4 +1,4 @@
-// The Ozaki scheme II (arXiv:2504.08009), with a guard.
+// The Ozaki scheme II, with a guard.
 //
 // 1. Each row of A and column of B is scaled by a power of two and rounded to integers.
 // 2. Their residues modulo a few coprime numbers are bytes, whose products are exact in int32.
