@@ -126,13 +126,14 @@ def fall_back(
     names = positional_names(function)
     named = [*zip(names, args, strict=False), *kwargs.items()]
     operands = [value for key, value in named if key not in _PARAMETER_NAMES and key != "out"]
+    name = _name(function)
     device = _common_device(
-        _name(function),
+        name,
         [*operands, *args[len(names) :]],
         [value for key, value in named if key == "out"],
         [value for key, value in named if key in _PARAMETER_NAMES],
     )
-    return _run(_name(function), device or default_device or Device(), function, args, kwargs)
+    return _run(name, device or default_device or Device(), function, args, kwargs)
 
 
 def get_item(array: Array, key: Any) -> Any:

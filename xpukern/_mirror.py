@@ -25,6 +25,10 @@ def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     return items if isinstance(value, list) else tuple(items)
 
 
+def _owner(array: Array) -> Array:
+    return array.base if isinstance(array.base, Array) else array
+
+
 def _span(array: Array) -> tuple[int, int]:
     reaches = [(n - 1) * stride for n, stride in zip(array.shape, array.strides, strict=True)]
     begin = array._offset + sum(reach for reach in reaches if reach < 0)
@@ -46,9 +50,10 @@ def _is_supported(dtype: np.dtype[Any]) -> bool:
 class _StorageCopy:
     """One host copy of the stretch of a storage that some arrays cover."""
 
-    def __init__(self, owner: Array, arrays: list[Array]) -> None:
+    def __init__(self, arrays: list[Array]) -> None:
         spans = [_span(array) for array in arrays]
-        self.owner = owner
+        self.arrays = arrays
+        self.owner = owner = _owner(arrays[0])
         self.begin = min(begin for begin, _ in spans) // _ALIGNMENT * _ALIGNMENT
         size = max(end for _, end in spans) - self.begin
         self.data = _strided(owner, (size,), (1,), shift=self.begin, dtype=np.uint8).numpy()
@@ -60,10 +65,10 @@ class _StorageCopy:
         host.flags.writeable = array.flags.writeable
         return host
 
-    def write_back(self, arrays: list[Array]) -> None:
+    def write_back(self) -> None:
         if np.array_equal(self.data, self.original):
             return
-        for array in arrays:
+        for array in self.arrays:
             host = self.view(array, self.data)
             changed = _differs(host, self.view(array, self.original))
             if array.flags.writeable and changed.any():
@@ -88,22 +93,18 @@ class Mirror:
         self._arrays: dict[int, Array] = {}
         self._given: dict[int, Any] = {}
         map_leaves(self._collect, arguments)
-        self._groups: dict[int, list[Array]] = {}
+        groups: dict[int, list[Array]] = {}
         hosts = {}
         for key, array in self._arrays.items():
             if device.type == "cpu" or array.size == 0:
                 hosts[key] = np.asarray(array)
             else:
-                self._groups.setdefault(id(self._owner(array)), []).append(array)
-        self._copies = [_StorageCopy(self._owner(each[0]), each) for each in self._groups.values()]
-        for copy, arrays in zip(self._copies, self._groups.values(), strict=True):
-            hosts |= {id(array): copy.view(array, copy.data) for array in arrays}
+                groups.setdefault(id(_owner(array)), []).append(array)
+        self._copies = [_StorageCopy(arrays) for arrays in groups.values()]
+        for copy in self._copies:
+            hosts |= {id(array): copy.view(array, copy.data) for array in copy.arrays}
         self._given |= {id(host): self._arrays[key] for key, host in hosts.items()}
         self.arguments = map_leaves(lambda value: hosts.get(id(value), value), arguments)
-
-    @staticmethod
-    def _owner(array: Array) -> Array:
-        return array.base if isinstance(array.base, Array) else array
 
     def _collect(self, value: Any) -> None:
         if isinstance(value, Array):
@@ -112,8 +113,8 @@ class Mirror:
             self._given[id(value)] = value
 
     def write_back(self) -> None:
-        for copy, arrays in zip(self._copies, self._groups.values(), strict=True):
-            copy.write_back(arrays)
+        for copy in self._copies:
+            copy.write_back()
 
     def to_device(self, result: Any) -> Any:
         return map_leaves(self._leaf_to_device, result)

@@ -113,6 +113,16 @@ bool xk_view_allocate(XkDevice *device, XkView *view) {
     return view->storage;
 }
 
+void xk_view_keep_part(XkView *view, bool imaginary) {
+    view->dtype = xk_dtypes[view->dtype].real;
+    view->layout.offset += imaginary ? xk_itemsize(view->dtype) : 0;
+}
+
+void xk_view_release(XkView *view) {
+    xk_storage_free(view->storage);
+    view->storage = NULL;
+}
+
 void xk_storage_free(XkStorage *storage) {
     if (!storage)
         return;

@@ -83,8 +83,13 @@ XkNode *xk_node_new(const XkLayout *layout, int operand_count);
 XkStorage *xk_storage_new(XkDevice *device, int64_t bytes, XkNode *node, XkBuffer *buffer);
 // Gives `view`, whose dtype and packed layout are set, a storage with arbitrary contents.
 bool xk_view_allocate(XkDevice *device, XkView *view);
+// Frees the view's storage, if any, and leaves it with none.
+void xk_view_release(XkView *view);
 void xk_storage_free(XkStorage *storage);
 void xk_storage_swap(XkStorage *a, XkStorage *b);
+
+// Narrows a view to its real part, or a complex one to its imaginary part.
+void xk_view_keep_part(XkView *view, bool imaginary);
 
 // Gives a pending value its result, which frees what only its node kept alive.
 void xk_value_resolve(XkValue *value, XkBuffer *buffer);

@@ -238,7 +238,6 @@ bool xk_view_from_host(const XkCall *call, XkView *view, const void *host) {
     XkValue *value = view->storage->value;
     if (!value->buffer || xk_upload(call->device, value->buffer, host, value->bytes))
         return true;
-    xk_storage_free(view->storage);
-    view->storage = NULL;
+    xk_view_release(view);
     return false;
 }

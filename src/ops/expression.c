@@ -107,11 +107,6 @@ static bool trim(XkValue *value) {
     return true;
 }
 
-static void discard(XkView *result) {
-    xk_storage_free(result->storage);
-    result->storage = NULL;
-}
-
 bool xk_defer(const XkCall *call, const XkOperation *operation, XkView *result) {
     int64_t bytes = xk_size(&result->layout) * xk_itemsize(operation->dtype);
     XkNode *node = NULL;
@@ -123,7 +118,7 @@ bool xk_defer(const XkCall *call, const XkOperation *operation, XkView *result) 
     bool heavy = node && node->weight > XK_MAX_WEIGHT;
     result->storage = xk_storage_new(call->device, bytes, node, NULL);
     if (result->storage && heavy && !trim(result->storage->value))
-        discard(result);
+        xk_view_release(result);
     return result->storage;
 }
 
@@ -134,7 +129,7 @@ bool xk_apply_with_layout(const XkCall *call, const XkOperation *operation, XkVi
         !xk_defer(call, operation, result))
         return false;
     if (!call->fusion && !xk_compute(result->storage->value))
-        discard(result);
+        xk_view_release(result);
     return result->storage;
 }
 

@@ -181,8 +181,7 @@ static bool reduce_value(const XkReduction *reduction, XkValue *value, int64_t d
     Plan plan = {.group_size =
                      xk_floor_pow2(xk_min(xk_tuning(device)->group_size, device->max_group_size))};
     for (bool refit = true; refit;) {
-        xk_storage_free(output->storage);
-        output->storage = NULL;
+        xk_view_release(output);
         if (!xk_fuse(&program, value) ||
             !launch(&program, reduction, divisor, &plan, output, &refit))
             return false;

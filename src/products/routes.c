@@ -121,8 +121,7 @@ static XkView interleaved_parts(const XkView *view) {
 
 static XkView part_of(const XkView *view, bool imaginary) {
     XkView part = *view;
-    part.dtype = xk_dtypes[view->dtype].real;
-    part.layout.offset += imaginary ? xk_itemsize(part.dtype) : 0;
+    xk_view_keep_part(&part, imaginary);
     return part;
 }
 
@@ -199,9 +198,7 @@ bool xk_multiply_matrices(const XkCall *call, const XkView *a, const XkView *b, 
               (is_complex ? multiply_complex : multiply_real)(call, &left, &right, result);
     xk_storage_free(copies[0]);
     xk_storage_free(copies[1]);
-    if (!ok) {
-        xk_storage_free(result->storage);
-        result->storage = NULL;
-    }
+    if (!ok)
+        xk_view_release(result);
     return ok;
 }

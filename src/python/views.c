@@ -123,10 +123,8 @@ static PyObject *get_part(Array *self, void *imaginary) {
     if (imaginary && !is_complex(self))
         return call_python("xpukern._manipulation", "read_only_zeros", "(O)", self);
     Array *part = new_view(self);
-    if (part) {
-        part->view.dtype = xk_dtypes[self->view.dtype].real;
-        part->view.layout.offset += imaginary ? xk_itemsize(part->view.dtype) : 0;
-    }
+    if (part)
+        xk_view_keep_part(&part->view, imaginary);
     return (PyObject *)part;
 }
 
