@@ -8,13 +8,25 @@ import numpy as _np
 
 from . import _core, _dispatch, _methods
 from ._assembly import *
+from ._closeness import *
 from ._composite import *
 from ._core import *
 from ._creation import *
 from ._fallback import *
+from ._histograms import *
+from ._indexing import *
 from ._manipulation import *
+from ._nan_reductions import *
+from ._padding import *
 from ._products import *
+from ._profile import *
+from ._quantiles import *
+from ._reductions import *
+from ._scans import *
+from ._sets import *
 from ._settings import *
+from ._sorting import *
+from ._statistics import *
 
 __version__ = "0.1.0"
 
@@ -43,8 +55,8 @@ def __getattr__(name: str) -> _typing.Any:
     """Loads what is optional or slow to import on first use."""
     from importlib import import_module
 
-    if name == "testing":
-        return import_module(".testing", __name__)
+    if name in ("random", "testing"):
+        return import_module(f".{name}", __name__)
     if name != "bfloat16":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     try:

@@ -78,17 +78,6 @@ def _copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -
     return None
 
 
-def _reduce_with(reduction: Callable[..., Any], ufunc: np.ufunc) -> Callable[..., Any]:
-    def reduce(x: Any, axis: Any = 0, dtype: Any = None, out: Any = (None,), **more: Any) -> Any:
-        if ufunc in (np.add, np.multiply):
-            return reduction(x, axis, dtype, *out, **more)
-        if dtype is None:
-            return reduction(x, axis, *out, **more)
-        return fall_back(ufunc.reduce, (x, axis, dtype, *out), more)
-
-    return reduce
-
-
 def register(namespace: dict[str, Any], names: list[str]) -> None:
     for name in set(names) - _NOT_COUNTERPARTS:
         own, theirs = namespace[name], np.__dict__.get(name)
@@ -97,9 +86,6 @@ def register(namespace: dict[str, Any], names: list[str]) -> None:
             _implementations[theirs] = _with_numpy_names(own, theirs) if in_python else own
     for name in ("shape", "ndim", "size", "result_type", "can_cast", "iscomplexobj", "isrealobj"):
         _implementations[getattr(np, name)] = _on_metadata(getattr(np, name))
-    reducers = {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max": np.maximum}
-    for name, ufunc in (reducers | {"any": np.logical_or, "all": np.logical_and}).items():
-        _implementations[ufunc.reduce] = _reduce_with(namespace[name], ufunc)
     _implementations[np.divmod] = _divmod
     _implementations[np.copyto] = _copyto
     _implementations[np.copy] = lambda a, order="K", subok=False: asarray(a, None, order, copy=True)

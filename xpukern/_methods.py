@@ -7,7 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _assembly, _composite, _manipulation, _products
+from . import (
+    _assembly,
+    _composite,
+    _indexing,
+    _manipulation,
+    _products,
+    _reductions,
+    _scans,
+    _sorting,
+)
 from ._core import Array, asarray, conjugate
 from ._fallback import fall_back
 
@@ -161,8 +170,11 @@ def add_methods() -> None:
         "conjugate": conj,
     }
     functions = [item, tolist, tobytes, fill, flatten, conj, _products.dot, _assembly.diagonal]
-    functions += [_composite.clip, _composite.round, _composite.var, _composite.std]
+    functions += [_composite.clip, _composite.round]
     functions += [getattr(_manipulation, name) for name in ("ravel", "squeeze", "swapaxes", "view")]
     functions += [_method_in_numpy(name) for name in _IN_NUMPY]
-    for name, member in (members | {each.__name__: each for each in functions}).items():
+    members |= {each.__name__: each for each in functions}
+    for module in (_indexing, _reductions, _scans, _sorting):
+        members |= module.METHODS
+    for name, member in members.items():
         setattr(Array, name, member)

@@ -19,7 +19,9 @@ typedef enum {
     XK_PRODUCT_DIRECT,
     XK_PRODUCT_PACK,
     XK_PRODUCT_UNITS,
-    XK_PRODUCT_EXACT
+    XK_PRODUCT_EXACT,
+    XK_FED,
+    XK_RANDOM,
 } XkFamily;
 
 typedef struct {

@@ -98,9 +98,9 @@ static PyObject *reduce_array(const Kind *kind, const Arguments *given, Array *i
     if (keepdims < 0)
         return NULL;
     if (is_given(initial) || (is_given(where) && where != Py_True))
-        return call_python("xpukern._composite", "reduce_selected", "(sOOOOiOO)", kind->name, input,
-                           or_none(given->axis), descr_of(dtype), or_none(given->out), keepdims,
-                           initial, is_given(where) ? where : Py_True);
+        return call_python("xpukern._reductions", "reduce_selected", "(sOOOOiOO)", kind->name,
+                           input, or_none(given->axis), descr_of(dtype), or_none(given->out),
+                           keepdims, initial, is_given(where) ? where : Py_True);
     XkReduction reduction = {.op = kind->op,
                              .operand_dtype = dtype,
                              .result_dtype = dtype,

@@ -1,0 +1,5 @@
+"""Functions that pick elements by position."""
+
+__all__: list[str] = []
+
+METHODS: dict[str, object] = {}

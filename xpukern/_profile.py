@@ -1,0 +1,3 @@
+"""Device times per kernel."""
+
+__all__: list[str] = []

@@ -1,0 +1,5 @@
+"""Cumulative sums and products."""
+
+__all__: list[str] = []
+
+METHODS: dict[str, object] = {}

@@ -1,0 +1,3 @@
+"""Distinct values and membership."""
+
+__all__: list[str] = []

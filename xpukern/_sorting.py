@@ -1,0 +1,5 @@
+"""Sorting and searching."""
+
+__all__: list[str] = []
+
+METHODS: dict[str, object] = {}

@@ -1,0 +1,3 @@
+"""Averages, covariance and differences."""
+
+__all__: list[str] = []
