@@ -6,16 +6,20 @@ import typing as _typing
 
 import numpy as _np
 
-from . import _core, _dispatch, _methods
+from . import _core, _dispatch, _dtypes, _methods
 from ._assembly import *
 from ._closeness import *
 from ._composite import *
 from ._core import *
 from ._creation import *
+from ._dlpack import *
+from ._dtypes import *
+from ._elementwise import *
 from ._fallback import *
 from ._histograms import *
 from ._indexing import *
 from ._manipulation import *
+from ._namespace import *
 from ._nan_reductions import *
 from ._padding import *
 from ._products import *
@@ -55,13 +59,8 @@ def __getattr__(name: str) -> _typing.Any:
     """Loads what is optional or slow to import on first use."""
     from importlib import import_module
 
-    if name in ("random", "testing"):
+    if name in ("fft", "linalg", "random", "testing"):
         return import_module(f".{name}", __name__)
-    if name != "bfloat16":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    try:
-        return _np.dtype(import_module("ml_dtypes").bfloat16)
-    except ImportError:
-        raise AttributeError(
-            "bfloat16 needs the package ml_dtypes: pip install ml_dtypes"
-        ) from None
+    if name == "bfloat16":
+        return _dtypes.bfloat16(AttributeError)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

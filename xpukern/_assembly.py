@@ -135,8 +135,9 @@ def tile(x: Any, /, reps: _Axes) -> Array:
     counts = [operator.index(count) for count in np.atleast_1d(np.asarray(reps))]
     x = with_rank(as_array(x), len(counts))
     pairs = list(zip([1] * (x.ndim - len(counts)) + counts, x.shape, strict=True))
-    spaced = x[*(None, slice(None)) * x.ndim, ...]
-    tiles = broadcast_to(spaced, [length for pair in pairs for length in pair])
+    # Each axis becomes its count and its length. Those of one would only use up axes.
+    axes = [each for count, n in pairs for each in ((1, count), (n, n)) if each[1] != 1]
+    tiles = broadcast_to(x.reshape([old for old, _ in axes]), [new for _, new in axes])
     return tiles.reshape([math.prod(pair) for pair in pairs], copy=True)
 
 
@@ -162,9 +163,12 @@ def meshgrid(
 
 def _triangle(function: Any, x: Any, k: int) -> Any:
     x = as_array(x)
-    if x.ndim < 2 or x.device.type == "cpu":
+    if x.ndim == 0:
+        raise TypeError(f"{function.__name__} needs an array of at least one dimension")
+    if x.device.type == "cpu":
         return fall_back(function, (x, k), None)
-    rows, columns = x.shape[-2:]
+    # A vector stands for each row of a square matrix.
+    rows, columns = x.shape[-2:] if x.ndim > 1 else x.shape * 2
     k = max(-rows - 1, min(operator.index(k), columns + 1))
     # A float keeps the counter's sign in half the bytes of an int64.
     above = _counter((rows, columns), (-1, 1), -k, np.float32, x.device)

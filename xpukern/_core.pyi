@@ -235,6 +235,9 @@ def full(
     *,
     device: _DeviceLike = None,
 ) -> Array: ...
+def matmul(
+    x1: Any, x2: Any, /, out: Array | None = None, *, dtype: DTypeLike | None = None
+) -> Array: ...
 def where(condition: Any, x1: Any, x2: Any, /) -> Array: ...
 def sum(
     a: Any,
@@ -272,12 +275,25 @@ def all(
 
 class _Unary(Protocol):
     def __call__(
-        self, x: Any, /, out: Array | None = None, *, dtype: DTypeLike | None = None
+        self,
+        x: Any,
+        /,
+        out: Array | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        where: Any = True,
     ) -> Array: ...
 
 class _Binary(Protocol):
     def __call__(
-        self, x1: Any, x2: Any, /, out: Array | None = None, *, dtype: DTypeLike | None = None
+        self,
+        x1: Any,
+        x2: Any,
+        /,
+        out: Array | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        where: Any = True,
     ) -> Array: ...
 
 class _Ternary(Protocol):
@@ -290,6 +306,7 @@ class _Ternary(Protocol):
         out: Array | None = None,
         *,
         dtype: DTypeLike | None = None,
+        where: Any = True,
     ) -> Array: ...
 
 abs: _Unary
@@ -367,13 +384,11 @@ logaddexp: _Binary
 logical_and: _Binary
 logical_or: _Binary
 logical_xor: _Binary
-matmul: _Binary
 maximum: _Binary
 minimum: _Binary
 multiply: _Binary
 nextafter: _Binary
 not_equal: _Binary
-pow: _Binary
 power: _Binary
 remainder: _Binary
 right_shift: _Binary
@@ -394,6 +409,8 @@ def _counter(
 ) -> Array: ...
 def _finish_at_exit() -> None: ...
 def _frexp(x: Array, /) -> tuple[Array, Array]: ...
+def _from_capsule(capsule: Any, /) -> Array: ...
+def _to_capsule(x: Array, versioned: bool, copied: bool, /) -> Any: ...
 def _strided(
     x: Array,
     shape: _Axes,

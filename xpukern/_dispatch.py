@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from importlib import import_module
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
+from ._composite import promoting_clip
 from ._core import (
     Array,
+    Device,
     _assign_where,
     _common_device,
     _implementations,
     asarray,
-    floor_divide,
-    remainder,
 )
 from ._fallback import fall_back, positional_names
 
@@ -29,15 +31,23 @@ _NOT_COUNTERPARTS = {
     "zeros",
     "ones",
     "full",
+    # These follow the Array API where NumPy differs.
+    "clip",
+    "pow",
 }
+
+# Modules that load on first use. Each lists in `ON_DEVICE` what stands in for NumPy's functions.
+_EXTENSIONS = {"numpy.linalg": "xpukern.linalg", "numpy.fft": "xpukern.fft"}
 
 
 def _with_numpy_names(function: Callable[..., Any], theirs: Any) -> Callable[..., Any]:
-    """NumPy lets the first argument be named, and names it differently."""
+    """NumPy lets the leading arguments be named, and names them differently."""
+    leading = max(function.__code__.co_posonlyargcount, 1)
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        if not args and (first := positional_names(theirs)) and first[0] in kwargs:
-            args = (kwargs.pop(first[0]),)
+        if kwargs and len(args) < leading:
+            names = positional_names(theirs)[len(args) : leading]
+            args += tuple(kwargs.pop(name) for name in takewhile(kwargs.__contains__, names))
         if "newshape" in kwargs:
             kwargs["shape"] = kwargs.pop("newshape")
         return function(*args, **kwargs)
@@ -56,12 +66,6 @@ def _on_metadata(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args, **kwargs: function(
         *map(hollow, args), **{name: hollow(value) for name, value in kwargs.items()}
     )
-
-
-def _divmod(x1: Any, x2: Any, /, *outputs: Any, **kwargs: Any) -> Any:
-    if outputs or kwargs:
-        return fall_back(np.divmod, (x1, x2, *outputs), kwargs)
-    return floor_divide(x1, x2), remainder(x1, x2)
 
 
 def _copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> Any:
@@ -84,8 +88,20 @@ def register(namespace: dict[str, Any], names: list[str]) -> None:
         if callable(theirs) and not isinstance(theirs, type):
             in_python = hasattr(own, "__code__")
             _implementations[theirs] = _with_numpy_names(own, theirs) if in_python else own
-    for name in ("shape", "ndim", "size", "result_type", "can_cast", "iscomplexobj", "isrealobj"):
+    for name in ("shape", "ndim", "size", "iscomplexobj", "isrealobj"):
         _implementations[getattr(np, name)] = _on_metadata(getattr(np, name))
-    _implementations[np.divmod] = _divmod
+    _implementations[np.clip] = _with_numpy_names(promoting_clip, np.clip)
     _implementations[np.copyto] = _copyto
     _implementations[np.copy] = lambda a, order="K", subok=False: asarray(a, None, order, copy=True)
+
+
+def call_unregistered(
+    function: Callable[..., Any], args: Any, kwargs: dict[str, Any], device: Device
+) -> Any:
+    """Runs one of NumPy's functions for which the C layer knows no counterpart."""
+    extension = _EXTENSIONS.get(getattr(function, "__module__", ""))
+    own = extension and import_module(extension).ON_DEVICE.get(function)
+    if not own:
+        return fall_back(function, args, kwargs, device)
+    _implementations[function] = _with_numpy_names(own, function)
+    return _implementations[function](*args, **kwargs)

@@ -10,8 +10,10 @@ import numpy as np
 from . import (
     _assembly,
     _composite,
+    _dlpack,
     _indexing,
     _manipulation,
+    _namespace,
     _products,
     _reductions,
     _scans,
@@ -24,7 +26,7 @@ from ._fallback import fall_back
 _IN_NUMPY = (
     *("argmax", "argmin", "argpartition", "argsort", "choose", "compress", "cumprod", "cumsum"),
     *("nonzero", "partition", "put", "repeat", "searchsorted"),
-    *("sort", "take", "trace"),
+    *("sort", "take"),
 )
 
 
@@ -168,13 +170,14 @@ def add_methods() -> None:
             Flat, lambda self, value: self.flat.__setitem__(..., value), doc=Flat.__doc__
         ),
         "conjugate": conj,
+        "clip": _composite.promoting_clip,
     }
     functions = [item, tolist, tobytes, fill, flatten, conj, _products.dot, _assembly.diagonal]
-    functions += [_composite.clip, _composite.round]
+    functions += [_composite.round, _products.trace]
     functions += [getattr(_manipulation, name) for name in ("ravel", "squeeze", "swapaxes", "view")]
     functions += [_method_in_numpy(name) for name in _IN_NUMPY]
     members |= {each.__name__: each for each in functions}
-    for module in (_indexing, _reductions, _scans, _sorting):
+    for module in (_dlpack, _indexing, _namespace, _reductions, _scans, _sorting):
         members |= module.METHODS
     for name, member in members.items():
         setattr(Array, name, member)

@@ -1,4 +1,4 @@
-"""Contractions. Each arranges its operands as stacks of matrices and calls `matmul`."""
+"""Products. A contraction arranges its operands as stacks of matrices and calls `matmul`."""
 
 from __future__ import annotations
 
@@ -9,18 +9,21 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import DTypeLike
 
+from ._assembly import diagonal
+from ._assembly import stack as stack_arrays
 from ._core import Array, _common_device, _strided, asarray, matmul, multiply
 from ._creation import zeros_like
 from ._fallback import fall_back
 from ._manipulation import deliver, moveaxis
 
-__all__ = ["dot", "einsum", "inner", "outer", "tensordot", "vdot", "vecdot"]
+__all__ = ["cross", "dot", "einsum", "inner", "outer", "tensordot", "trace", "vdot", "vecdot"]
 
 _Labels = list[Hashable]
 
 
-def _operands(name: str, a: Any, b: Any, out: Any = None) -> tuple[Array, Array]:
+def pair_of_arrays(name: str, a: Any, b: Any, out: Any = None) -> tuple[Array, Array]:
     device = _common_device(name, (a, b), out, ())
     return asarray(a, device=device), asarray(b, device=device)
 
@@ -45,7 +48,7 @@ def _contract(a: Array, b: Array, stacks: Sequence[list[int]], sums: Sequence[li
 
 def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
     """Sums products over `axes` last axes of `a` and first of `b`, or over two lists of axes."""
-    a, b = _operands("tensordot", a, b)
+    a, b = pair_of_arrays("tensordot", a, b)
     first, second = (range(-axes, 0), range(axes)) if not np.iterable(axes) else axes
     sums = [list(normalize_axis_tuple(first, a.ndim)), list(normalize_axis_tuple(second, b.ndim))]
     if [a.shape[axis] for axis in sums[0]] != [b.shape[axis] for axis in sums[1]]:
@@ -57,7 +60,7 @@ def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
 
 def dot(a: Any, b: Any, out: Array | None = None) -> Any:
     """Sums products over the last axis of `a` and the last but one, or only, axis of `b`."""
-    a, b = _operands("dot", a, b, out)
+    a, b = pair_of_arrays("dot", a, b, out)
     if a.ndim == 0 or b.ndim == 0:
         return deliver(multiply(a, b), out, "no")
     return deliver(tensordot(a, b, (-1, max(b.ndim - 2, 0))), out, "no")
@@ -65,19 +68,19 @@ def dot(a: Any, b: Any, out: Array | None = None) -> Any:
 
 def inner(a: Any, b: Any, /) -> Array:
     """Sums products over the last axes."""
-    a, b = _operands("inner", a, b)
+    a, b = pair_of_arrays("inner", a, b)
     return tensordot(a, b, (-1, -1) if a.ndim and b.ndim else 0)
 
 
 def vdot(a: Any, b: Any, /) -> Array:
     """The dot product of two flattened arrays, with the first conjugated."""
-    a, b = _operands("vdot", a, b)
+    a, b = pair_of_arrays("vdot", a, b)
     return tensordot(a.reshape(-1).conj(), b.reshape(-1), 1)
 
 
 def outer(a: Any, b: Any, out: Array | None = None) -> Array:
     """The product of each element of `a` with each of `b`."""
-    a, b = _operands("outer", a, b, out)
+    a, b = pair_of_arrays("outer", a, b, out)
     return multiply(a.reshape(-1, 1), b.reshape(1, -1), out)
 
 
@@ -87,9 +90,38 @@ def vecdot(x1: Any, x2: Any, /, *outputs: Any, axis: int | None = None, **more: 
         return fall_back(
             np.vecdot, (x1, x2, *outputs), more if axis is None else more | {"axis": axis}
         )
-    a, b = (moveaxis(x, -1 if axis is None else axis, -1) for x in _operands("vecdot", x1, x2))
+    a, b = (moveaxis(x, -1 if axis is None else axis, -1) for x in pair_of_arrays("vecdot", x1, x2))
     product = matmul(a.conj()[..., None, :], b[..., None])
     return product.reshape(product.shape[:-2])
+
+
+def cross(
+    a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
+) -> Any:
+    """Cross products of vectors along `axis`, or along one axis each of `a`, `b` and the result."""
+    a, b = pair_of_arrays("cross", a, b)
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    u, v = moveaxis(a, axisa, 0), moveaxis(b, axisb, 0)
+    if not {len(u), len(v)} <= {2, 3}:
+        raise ValueError(f"a cross product needs vectors of length 3, got {len(u)} and {len(v)}")
+    if 2 in (len(u), len(v)):
+        return fall_back(np.cross, (a, b, axisa, axisb, axisc), None)
+    pairs = ((1, 2), (2, 0), (0, 1))
+    return stack_arrays([u[i, ...] * v[j, ...] - u[j, ...] * v[i, ...] for i, j in pairs], axisc)
+
+
+def trace(
+    x: Any,
+    /,
+    offset: int = 0,
+    axis1: int = 0,
+    axis2: int = 1,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The sum of a diagonal."""
+    return diagonal(x, offset, axis1, axis2).sum(-1, dtype, out)
 
 
 def _read_term(term: str, ellipsis_axes: int) -> _Labels:
@@ -178,6 +210,6 @@ def einsum(*operands: Any, out: Array | None = None, optimize: Any = False, **mo
     """Einstein summation. A subscript string with two operands runs on the device."""
     if more or len(operands) != 3 or not isinstance(operands[0], str):
         return fall_back(np.einsum, operands, more | {"out": out, "optimize": optimize})
-    pair = _operands("einsum", operands[1], operands[2], out)
+    pair = pair_of_arrays("einsum", operands[1], operands[2], out)
     dtype = np.result_type(*(x.dtype for x in (*pair, out) if isinstance(x, Array | np.ndarray)))
     return deliver(_einsum_pair(operands[0], pair, dtype), out, "safe")

@@ -3,6 +3,7 @@
 #include "python/arguments.h"
 #include "python/array.h"
 #include "python/device_type.h"
+#include "python/dlpack.h"
 #include "python/dtypes.h"
 #include "python/gate.h"
 
@@ -245,6 +246,8 @@ PyMethodDef conversion_functions[] = {
     {"astype", AS_FUNCTION(astype), WITH_KEYWORDS,
      "astype(x, /, dtype, order='K', casting='unsafe', subok=True, copy=True, *, device=None)\n"
      "--\n\nConverts an array to another dtype, on its device."},
+    {"_to_capsule", to_capsule, METH_VARARGS, NULL},
+    {"_from_capsule", from_capsule, METH_O, NULL},
     {0},
 };
 
@@ -257,6 +260,8 @@ PyMethodDef conversion_methods[] = {
     {"copy", AS_FUNCTION(array_copy), WITH_KEYWORDS,
      "copy($self, /, order='C')\n--\n\nA copy on the same device."},
     {"numpy", AS_FUNCTION(array_numpy), METH_NOARGS, "numpy($self, /)\n--\n\nA copy in NumPy."},
-    {"__array__", AS_FUNCTION(array_to_numpy), WITH_KEYWORDS, NULL},
+    {"__array__", AS_FUNCTION(array_to_numpy), WITH_KEYWORDS,
+     "__array__($self, /, dtype=None, copy=None)\n--\n\n"
+     "A NumPy array: the same memory on cpu, a copy from an xpu."},
     {0},
 };

@@ -47,12 +47,16 @@ static PyObject *array_function(Array *self, PyObject *const *args, Py_ssize_t c
     if (own)
         return PyObject_Call(own, args[2], args[3]);
     // With `like=`, this array is not among the arguments, and still names the device.
-    return call_python("xpukern._fallback", "fall_back", "(OOOO)", args[0], args[2], args[3],
-                       self->device);
+    return call_python("xpukern._dispatch", "call_unregistered", "(OOOO)", args[0], args[2],
+                       args[3], self->device);
 }
 
 PyMethodDef protocol_methods[] = {
-    {"__array_ufunc__", AS_FUNCTION(array_ufunc), METH_FASTCALL | METH_KEYWORDS, NULL},
-    {"__array_function__", AS_FUNCTION(array_function), METH_FASTCALL, NULL},
+    {"__array_ufunc__", AS_FUNCTION(array_ufunc), METH_FASTCALL | METH_KEYWORDS,
+     "__array_ufunc__($self, ufunc, method, /, *inputs, **kwargs)\n--\n\n"
+     "Runs one of NumPy's ufuncs on the device, or else through the fallback."},
+    {"__array_function__", AS_FUNCTION(array_function), METH_FASTCALL,
+     "__array_function__($self, func, types, args, kwargs, /)\n--\n\n"
+     "Runs one of NumPy's functions on the device, or else through the fallback."},
     {0},
 };

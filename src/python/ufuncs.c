@@ -147,10 +147,19 @@ PyObject *apply_ufunc(int ufunc, PyObject *const *inputs, PyObject *out, PyObjec
     return result;
 }
 
+static PyObject *apply_where(int ufunc, PyObject *const *inputs, PyObject *out, PyObject *dtype,
+                             PyObject *mask) {
+    PyObject *tuple = PyTuple_New(ufunc_input_count(ufunc));
+    for (int i = 0; tuple && i < ufunc_input_count(ufunc); i++)
+        PyTuple_SET_ITEM(tuple, i, Py_NewRef(inputs[i]));
+    return call_python("xpukern._elementwise", "apply_where", "(ONOOO)", numpy_ufunc(ufunc), tuple,
+                       out ? out : Py_None, dtype ? dtype : Py_None, mask);
+}
+
 // NumPy handles the rarer keywords, and words the complaints about wrong ones.
 static PyObject *call_ufunc(int ufunc, PyObject *const *args, Py_ssize_t count, PyObject *names) {
     int inputs = ufunc_input_count(ufunc);
-    PyObject *out = count == inputs + 1 ? args[inputs] : NULL, *dtype = NULL;
+    PyObject *out = count == inputs + 1 ? args[inputs] : NULL, *dtype = NULL, *mask = Py_True;
     bool plain = count == inputs || out;
     for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names); i++) {
         PyObject *name = PyTuple_GET_ITEM(names, i);
@@ -158,6 +167,8 @@ static PyObject *call_ufunc(int ufunc, PyObject *const *args, Py_ssize_t count, 
             out = args[count + i];
         else if (PyUnicode_CompareWithASCIIString(name, "dtype") == 0)
             dtype = args[count + i];
+        else if (ufunc != UFUNC_MATMUL && PyUnicode_CompareWithASCIIString(name, "where") == 0)
+            mask = args[count + i];
         else
             plain = false;
     }
@@ -165,6 +176,8 @@ static PyObject *call_ufunc(int ufunc, PyObject *const *args, Py_ssize_t count, 
         return fall_back_fastcall(numpy_ufunc(ufunc), args, count, names);
     if (out && PyTuple_Check(out) && PyTuple_GET_SIZE(out) == 1)
         out = PyTuple_GET_ITEM(out, 0);
+    if (mask != Py_True)
+        return apply_where(ufunc, args, out, dtype, mask);
     return apply_ufunc(ufunc, args, is_given(out) ? out : NULL, dtype);
 }
 
@@ -242,18 +255,19 @@ ENTRY_POINT(UFUNC_MATMUL, matmul)
 #define PARAMETERS_1 "x"
 #define PARAMETERS_2 "x1, x2"
 #define PARAMETERS_3 "x1, x2, x3"
-#define FUNCTION(public_name, name, operands, summary)                                             \
+#define FUNCTION(public_name, name, operands, keywords, summary)                                   \
     {#public_name, AS_FUNCTION(call_##name), METH_FASTCALL | METH_KEYWORDS,                        \
-     #public_name "(" PARAMETERS_##operands ", /, out=None, *, dtype=None)\n--\n\n" summary},
+     #public_name "(" PARAMETERS_##operands ", /, out=None, *, dtype=None" keywords                \
+                                            ")\n--\n\n" summary},
 #define SUMMARY(name) "The ufunc `" #name "`, computed on the operands' device."
 #define LIST(id, name, standard_name, operands, effort)                                            \
-    FUNCTION(name, name, operands, SUMMARY(name))                                                  \
-    FUNCTION(standard_name, name, operands, SUMMARY(name))
+    FUNCTION(name, name, operands, ", where=True", SUMMARY(name))                                  \
+    FUNCTION(standard_name, name, operands, ", where=True", SUMMARY(name))
 
 PyMethodDef ufunc_functions[] = {
     // clang-format off
     XK_UFUNCS(LIST)
-    FUNCTION(matmul, matmul, 2, "The matrix product, with NumPy's rules for vectors and stacks.")
+    FUNCTION(matmul, matmul, 2, "", "The matrix product, with NumPy's rules for vectors and stacks.")
     // clang-format on
     {"_assign_where", assign_where, METH_VARARGS, NULL},
     {"_frexp", split_exponent, METH_O, NULL},
