@@ -105,6 +105,9 @@ static void generate(const XkDevice *device, const void *key, XkKernelText *text
     xk_text_free(&body);
     xk_print(&text->label, "matmul -> %s", xk_dtypes[spec->result_dtype].name);
     text->needs_opencl_3 = spec->arithmetic == XK_BYTES_BY_KHR_DOT;
+    text->instructions = spec->arithmetic == XK_BY_MATRIX_UNITS ? XK_MATRIX_UNITS
+                         : uses_dot(spec)                       ? XK_BYTE_DOT
+                                                                : XK_PORTABLE;
 }
 
 static void divide_work(Product *product, int64_t max_group_size) {
@@ -225,7 +228,8 @@ static bool run(Product *product, bool *launched) {
         traversal.parameters[CONTINUES] = left < product->depth;
         XkLaunch launch = {.group_size = group_size,
                            .group_count = xk_digits_size(&traversal.items),
-                           .item_cost = xk_min(left, product->stretch) * step_cost};
+                           .item_cost = xk_min(left, product->stretch) * step_cost,
+                           .writes_scratch = true};
         if (!xk_launch_traversal(product->device, kernel, &traversal, &spec->traversal, launch))
             return false;
         for (int i = A; i <= B; i++)

@@ -159,7 +159,8 @@ static bool write_entries(const Engine *engine, const Side *left, const Side *ri
                        .arguments = &block,
                        .argument_bytes = sizeof block,
                        .group_size = GROUP_SIZE,
-                       .item_cost = ENTRY_COST};
+                       .item_cost = ENTRY_COST,
+                       .writes_scratch = true};
     uint32_t failures = 0;
     if (!xk_launch_items(device, get_kernel(engine, REBUILD), launch, entries) ||
         !xk_download(device, xk_buffer_of(&engine->failures), 0, &failures, sizeof failures))

@@ -75,38 +75,36 @@ static bool multiply_each(const XkCall *call, MatrixProduct *multiply, const XkV
     return true;
 }
 
-// Rules out the special instructions that a kernel failed to build with. False if it had none.
-static bool give_up_instructions(const XkCall *call, Route route) {
-    XkDevice *device = call->device;
-    if (xk_last_error()->kind != XK_ERROR_BUILD || route == DIRECT)
+static int refusals(const XkDevice *device) {
+    return device->refuses_matrix_units + device->refuses_byte_dot;
+}
+
+static bool take_route(const XkCall *call, const XkView *a, const XkView *b, const XkView *result) {
+    Route route = choose_route(call, result->dtype, sizes_of(a, result));
+    if (!xk_compute(result->storage->value))
         return false;
-    if (xk_has_matrix_units(call))
-        device->refuses_matrix_units = true;
-    else if (xk_has_byte_dot(device))
-        device->refuses_byte_dot = true;
-    else
-        return false;
-    xk_trace(device, "build failed; using portable instructions from now on");
-    return true;
+    if (route == EXACT || route == PACKED_ON_UNITS)
+        return multiply_each(call, route == EXACT ? xk_multiply_exact : xk_multiply_on_units, a, b,
+                             result);
+    return xk_multiply_direct(call, route == DIRECT ? XK_BY_MULTIPLY_ADD : XK_BY_MATRIX_UNITS, a, b,
+                              result);
 }
 
 // The operands are computed and real, and the result has a storage.
 static bool multiply_real(const XkCall *call, const XkView *a, const XkView *b,
                           const XkView *result) {
-    Sizes sizes = sizes_of(a, result);
-    Route route;
-    bool ok;
-    do {
-        route = choose_route(call, result->dtype, sizes);
-        ok = xk_compute(result->storage->value) &&
-             (route == EXACT ? multiply_each(call, xk_multiply_exact, a, b, result)
-              : route == PACKED_ON_UNITS
-                  ? multiply_each(call, xk_multiply_on_units, a, b, result)
-                  : xk_multiply_direct(call,
-                                       route == DIRECT ? XK_BY_MULTIPLY_ADD : XK_BY_MATRIX_UNITS, a,
-                                       b, result));
-    } while (!ok && give_up_instructions(call, route));
-    return ok;
+    XkDevice *device = call->device;
+    bool refused_units = device->refuses_matrix_units, refused_dot = device->refuses_byte_dot;
+    for (int before = refusals(device); !take_route(call, a, b, result); before++) {
+        if (refusals(device) == before) {
+            // A failure without the special instructions shows that they were not the cause.
+            device->refuses_matrix_units = refused_units;
+            device->refuses_byte_dot = refused_dot;
+            return false;
+        }
+        xk_trace(device, "build failed; using portable instructions from now on");
+    }
+    return true;
 }
 
 // A complex array whose rows are contiguous, as real and imaginary parts side by side.

@@ -56,6 +56,7 @@ static void generate(const XkDevice *device, const void *key, XkKernelText *text
     xk_link(&text->source, &body, xk_library_conditions(device, false), 1);
     xk_text_free(&body);
     xk_print(&text->label, "matmul (matrix units) -> %s", xk_dtypes[spec->result_dtype].name);
+    text->instructions = XK_MATRIX_UNITS;
     text->is_for_hopper = spec->by_warpgroups;
 }
 
@@ -90,7 +91,8 @@ bool xk_multiply_packed(const XkCall *call, XkDtype dtype, const XkView *a, cons
                        .argument_bytes = sizeof arguments,
                        .group_size = (int64_t)spec.column_strips * XK_STRIP,
                        .group_count = tile_count(a, b, spec.column_strips),
-                       .item_cost = arguments.stages * STAGE_COST};
+                       .item_cost = arguments.stages * STAGE_COST,
+                       .writes_scratch = true};
     return kernel && xk_launch(call->device, kernel, &launch);
 }
 

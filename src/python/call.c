@@ -1,5 +1,7 @@
 #include "python/call.h"
 
+#include "python/diagnostics.h"
+
 static PyObject *setting_names[SETTING_COUNT];
 // Two dicts, which xpukern/_settings.py fills. The second is a context variable's value.
 static PyObject *process_settings, *block_settings;
@@ -33,7 +35,7 @@ bool init_calls(PyObject *module) {
     block_settings = PyContextVar_New("xpukern.config", NULL);
     return PyModule_AddObjectRef(module, "_process_settings", process_settings) == 0 &&
            PyModule_AddObjectRef(module, "_block_settings", block_settings) == 0 &&
-           init_exceptions(module);
+           init_exceptions(module) && PyModule_AddFunctions(module, diagnostic_functions) == 0;
 }
 
 PyObject *get_setting(Setting setting) {
@@ -47,14 +49,31 @@ PyObject *get_setting(Setting setting) {
     return value ? value : Py_None;
 }
 
+static void raise_interrupt(void) {
+    if (PyErr_CheckSignals() == 0)
+        PyErr_SetNone(PyExc_KeyboardInterrupt);
+}
+
+static const char *advice(const XkError *error) {
+    if (error->kind == XK_ERROR_MEMORY)
+        return "\nUse smaller arrays or a narrower dtype, or delete arrays that you no longer "
+               "need.";
+    if (!error->is_from_driver)
+        return "";
+    return "\nIf this repeats, restart the process: `python -m xpukern doctor` tests each driver.";
+}
+
 void *raise_last_error(const char *operation, const Device *device) {
     const XkError *error = xk_last_error();
-    if (error->kind == XK_ERROR_VALUE)
-        PyErr_SetString(PyExc_ValueError, error->message);
+    if (error->kind == XK_ERROR_VALUE || error->kind == XK_ERROR_INDEX)
+        PyErr_SetString(error->kind == XK_ERROR_VALUE ? PyExc_ValueError : PyExc_IndexError,
+                        error->message);
+    else if (error->kind == XK_ERROR_INTERRUPTED)
+        raise_interrupt();
     else if (error->kind != XK_ERROR_RAISED)
         PyErr_Format(error->kind == XK_ERROR_MEMORY ? state.memory_error : state.device_error,
-                     "%s on %U (%s): %s", operation, device->name,
-                     device->xpu ? device->xpu->name : "NumPy", error->message);
+                     "%s on %U (%s): %s%s", operation, device->name,
+                     device->xpu ? device->xpu->name : "NumPy", error->message, advice(error));
     return NULL;
 }
 

@@ -28,6 +28,9 @@ static Device *new_device(XkDevice *xpu) {
 }
 
 static bool discover(void) {
+    // That runs once Python has stopped its daemon threads and run everyone's exit handlers.
+    if (xpu_count == 0 && xk_device_count() > 0)
+        Py_AtExit(xk_finish_at_exit);
     for (; xpu_count < xk_device_count(); xpu_count++) {
         if (!(xpus[xpu_count] = new_device(xk_device(xpu_count))))
             return false;
@@ -47,8 +50,11 @@ static Device *fail_to_find(PyObject *name) {
     for (int i = 0; i < xpu_count; i++)
         xk_print(&known, "xpu:%d (%s), ", i, xpus[i]->xpu->name);
     const char *reason = xk_no_device_reason();
-    PyErr_Format(state.device_error, "there is no device %R; this machine has %scpu%s%s", name,
-                 xk_text_string(&known), reason ? " only, because " : "", reason ? reason : "");
+    PyErr_Format(state.device_error,
+                 "there is no device %R; this machine has %scpu%s%s. "
+                 "`python -m xpukern doctor` explains why a device is missing",
+                 name, xk_text_string(&known), reason ? " only, because " : "",
+                 reason ? reason : "");
     xk_text_free(&known);
     return NULL;
 }
@@ -141,11 +147,12 @@ static PyObject *get_index(Device *self, void *Py_UNUSED(closure)) {
     return PyLong_FromLong(properties(self)->index);
 }
 
+const char *kind_name(XkDeviceKind kind) {
+    return kind == XK_CPU_RUNTIME ? "cpu" : kind == XK_ACCELERATOR ? "accelerator" : "gpu";
+}
+
 static PyObject *get_kind(Device *self, void *Py_UNUSED(closure)) {
-    XkDeviceKind kind = properties(self)->kind;
-    return PyUnicode_FromString(kind == XK_CPU_RUNTIME   ? "cpu"
-                                : kind == XK_ACCELERATOR ? "accelerator"
-                                                         : "gpu");
+    return PyUnicode_FromString(kind_name(properties(self)->kind));
 }
 
 #define PROPERTY(name, get, member, doc)                                                           \

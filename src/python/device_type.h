@@ -10,5 +10,6 @@ Device *resolve_device(PyObject *specification);
 // The xpus that have been looked for so far: none before the first use.
 int known_xpu_count(void);
 Device *known_xpu(int index);
+const char *kind_name(XkDeviceKind kind);
 
 #endif

@@ -5,31 +5,14 @@
 #include <string.h>
 
 #include "runtime/hooks.h"
+#include "runtime/wait.h"
 
-enum { MAX_OPTIONS = 128 };
+enum { MAX_OPTIONS = sizeof((XkJob){0}).options };
 
 // Some drivers print warnings, or their count, on the user's stderr.
 static void write_options(const XkDevice *device, const XkKernelText *text, char *options) {
     snprintf(options, MAX_OPTIONS, "-w -cl-std=%s%s", text->needs_opencl_3 ? "CL3.0" : "CL1.2",
              device->rounds_float32_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
-}
-
-static cl_int build(XkDevice *device, cl_program program, const char *options) {
-    void *token = xk_hooks.before_wait();
-    cl_int status = xk_cl.BuildProgram(program, 1, &device->id, options, NULL, NULL);
-    xk_hooks.after_wait(token);
-    return status;
-}
-
-// NULL, with no error recorded, if the driver refuses the binary.
-static cl_program from_binary(XkDevice *device, const XkText *binary, const char *options) {
-    const unsigned char *data = (const unsigned char *)binary->data;
-    cl_program program = xk_cl.CreateProgramWithBinary(device->context, 1, &device->id,
-                                                       &binary->length, &data, NULL, NULL);
-    if (!program || build(device, program, options) == XK_CL_SUCCESS)
-        return program;
-    xk_cl.ReleaseProgram(program);
-    return NULL;
 }
 
 static void add_build_log(const XkDevice *device, cl_program program) {
@@ -43,6 +26,38 @@ static void add_build_log(const XkDevice *device, cl_program program) {
     free(log);
 }
 
+static cl_int run_compiler(const XkJob *job) {
+    return xk_cl.BuildProgram(job->object, 1, &job->device, job->options, NULL, NULL);
+}
+
+static void release_program(const XkJob *job) { xk_cl.ReleaseProgram(job->object); }
+
+// Takes `program`, and returns it if it builds.
+static cl_program build(XkDevice *device, cl_program program, const char *options,
+                        const XkKernelText *text) {
+    XkJob job = {run_compiler, release_program, program, device->id, ""};
+    snprintf(job.options, sizeof job.options, "%s", options);
+    cl_int status = XK_CL_SUCCESS;
+    if (!xk_run_job(&job, &status))
+        return NULL;
+    if (xk_check(status, "clBuildProgram"))
+        return program;
+    xk_extend_error(", building the kernel for %s", xk_text_string(&text->label));
+    add_build_log(device, program);
+    xk_cl.ReleaseProgram(program);
+    return NULL;
+}
+
+static cl_program from_binary(XkDevice *device, const XkKernelText *text, const XkText *binary,
+                              const char *options) {
+    const unsigned char *data = (const unsigned char *)binary->data;
+    cl_int status = XK_CL_SUCCESS;
+    cl_program program = xk_cl.CreateProgramWithBinary(device->context, 1, &device->id,
+                                                       &binary->length, &data, NULL, &status);
+    return xk_check(status, "clCreateProgramWithBinary") ? build(device, program, options, text)
+                                                         : NULL;
+}
+
 static cl_program from_source(XkDevice *device, const XkKernelText *text, const char *options) {
     const char *source = text->source.data, *label = xk_text_string(&text->label);
     cl_int status = XK_CL_SUCCESS;
@@ -51,32 +66,27 @@ static cl_program from_source(XkDevice *device, const XkKernelText *text, const 
         return NULL;
     xk_trace(device, "build %s", label);
     device->stats.compiles++;
-    if (xk_check(build(device, program, options), "clBuildProgram"))
-        return program;
-    xk_extend_error(", building the kernel for %s", label);
-    add_build_log(device, program);
-    xk_cl.ReleaseProgram(program);
-    return NULL;
+    return build(device, program, options, text);
 }
 
 // Leaves `binary` empty if the driver gives none.
 static void get_binary(cl_program program, XkText *binary) {
     size_t size = 0;
-    void *token = xk_hooks.before_wait();
+    void *token = xk_begin_wait();
     xk_cl.GetProgramInfo(program, XK_CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
     char *data = size ? malloc(size) : NULL;
     if (data && xk_cl.GetProgramInfo(program, XK_CL_PROGRAM_BINARIES, sizeof data, &data, NULL) ==
                     XK_CL_SUCCESS)
         xk_text_add(binary, data, size);
-    xk_hooks.after_wait(token);
+    xk_end_wait(token);
     free(data);
 }
 
 // Hopper's own instructions exist only for the target sm_90a, which NVIDIA's OpenCL compiler never
 // chooses. Its binaries are PTX text, though. So the source has them in marked comments, and the
 // binary is loaded again with that target and without the marks. Takes `program`.
-static cl_program retarget(XkDevice *device, cl_program program, const char *options,
-                           XkText *binary) {
+static cl_program retarget(XkDevice *device, const XkKernelText *text, cl_program program,
+                           const char *options, XkText *binary) {
     static const char mark[] = "//sm_90a ", target[] = ".target sm_90";
     XkText ptx = {0};
     get_binary(program, &ptx);
@@ -89,11 +99,11 @@ static cl_program retarget(XkDevice *device, cl_program program, const char *opt
         for (const char *found; (found = strstr(rest, mark)); rest = found + strlen(mark))
             xk_text_add(binary, rest, found - rest);
         xk_text_add(binary, rest, strlen(rest) + 1);
-        program = binary->failed ? NULL : from_binary(device, binary, options);
+        program = binary->failed ? NULL : from_binary(device, text, binary, options);
+    } else {
+        xk_set_error(XK_ERROR_BUILD, "the driver gave no PTX for the target sm_90");
     }
     xk_text_free(&ptx);
-    if (!program)
-        xk_set_error(XK_ERROR_BUILD, "the driver refused a program for the target sm_90a");
     return program;
 }
 
@@ -107,12 +117,16 @@ cl_program xk_build_program(XkDevice *device, const XkKernelText *text) {
              options, text->source.data);
     if (key.failed || (stores && !xk_hooks.load_binary(&key, &binary)))
         goto done;
-    if (binary.length && (program = from_binary(device, &binary, options)))
-        goto done;
+    if (binary.length) {
+        xk_trace(device, "load %s from the kernel cache", xk_text_string(&text->label));
+        program = from_binary(device, text, &binary, options);
+        if (program || xk_last_error()->kind == XK_ERROR_INTERRUPTED)
+            goto done;
+    }
     xk_text_free(&binary);
     program = from_source(device, text, options);
     if (program && text->is_for_hopper)
-        program = retarget(device, program, options, &binary);
+        program = retarget(device, text, program, options, &binary);
     else if (program && stores)
         get_binary(program, &binary);
     if (program && stores && binary.length &&

@@ -33,6 +33,7 @@ typedef void (*XkClBuildCallback)(cl_program, void *);
     X(cl_context, CreateContext, \
       (const intptr_t *, cl_uint, const cl_device_id *, XkClContextCallback, void *, cl_int *)) \
     X(cl_command_queue, CreateCommandQueue, (cl_context, cl_device_id, cl_ulong, cl_int *)) \
+    X(cl_int, ReleaseCommandQueue, (cl_command_queue)) \
     X(cl_mem, CreateBuffer, (cl_context, cl_ulong, size_t, void *, cl_int *)) \
     X(cl_int, SetMemObjectDestructorCallback, (cl_mem, XkClMemoryCallback, void *)) \
     X(cl_int, ReleaseMemObject, (cl_mem)) \
@@ -68,11 +69,13 @@ typedef void (*XkClBuildCallback)(cl_program, void *);
     X(cl_int, EnqueueMarkerWithWaitList, \
       (cl_command_queue, cl_uint, const cl_event *, cl_event *)) \
     X(cl_int, WaitForEvents, (cl_uint, const cl_event *)) \
+    X(cl_int, GetEventProfilingInfo, (cl_event, cl_uint, size_t, void *, size_t *)) \
     X(cl_int, ReleaseEvent, (cl_event)) \
     X(cl_int, Flush, (cl_command_queue)) \
     X(cl_int, Finish, (cl_command_queue))
 
 #define XK_CL_CONSTANTS(X) \
+    X(PLATFORM_VERSION, 0x0901) \
     X(PLATFORM_NAME, 0x0902) \
     X(DEVICE_TYPE_CPU, 1 << 1) \
     X(DEVICE_TYPE_GPU, 1 << 2) \
@@ -86,6 +89,7 @@ typedef void (*XkClBuildCallback)(cl_program, void *);
     X(DEVICE_SINGLE_FP_CONFIG, 0x101B) \
     X(DEVICE_GLOBAL_MEM_SIZE, 0x101F) \
     X(DEVICE_LOCAL_MEM_SIZE, 0x1023) \
+    X(DEVICE_PROFILING_TIMER_RESOLUTION, 0x1025) \
     X(DEVICE_ENDIAN_LITTLE, 0x1026) \
     X(DEVICE_AVAILABLE, 0x1027) \
     X(DEVICE_COMPILER_AVAILABLE, 0x1028) \
@@ -101,6 +105,7 @@ typedef void (*XkClBuildCallback)(cl_program, void *);
     X(FP_FMA, 1 << 5) \
     X(FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 1 << 7) \
     X(CONTEXT_PLATFORM, 0x1084) \
+    X(QUEUE_PROFILING_ENABLE, 1 << 1) \
     X(MEM_READ_WRITE, 1 << 0) \
     X(MEM_USE_HOST_PTR, 1 << 3) \
     X(MEM_ALLOC_HOST_PTR, 1 << 4) \
@@ -109,7 +114,10 @@ typedef void (*XkClBuildCallback)(cl_program, void *);
     X(PROGRAM_BINARY_SIZES, 0x1165) \
     X(PROGRAM_BINARIES, 0x1166) \
     X(PROGRAM_BUILD_LOG, 0x1183) \
-    X(KERNEL_WORK_GROUP_SIZE, 0x11B0)
+    X(KERNEL_WORK_GROUP_SIZE, 0x11B0) \
+    X(PROFILING_COMMAND_QUEUED, 0x1280) \
+    X(PROFILING_COMMAND_START, 0x1282) \
+    X(PROFILING_COMMAND_END, 0x1283)
 
 #define XK_CL_STATUSES(X) \
     X(SUCCESS, 0) \
@@ -166,8 +174,8 @@ typedef struct {
 
 extern XkClApi xk_cl;
 
-// Fills `xk_cl`. Returns NULL, or the reason why OpenCL cannot be used.
-const char *xk_cl_load(void);
+// Fills `xk_cl`, and gives the loader's path. Returns NULL, or why OpenCL cannot be used.
+const char *xk_cl_load(const char **path);
 const char *xk_cl_status_name(cl_int status);
 
 #endif

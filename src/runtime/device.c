@@ -4,10 +4,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "runtime/hooks.h"
 #include "runtime/kernel.h"
 #include "runtime/pool.h"
 #include "runtime/queue.h"
+#include "runtime/wait.h"
 
 // A signal handler or finaliser can run inside a hook; waiting there would wait for ever.
 static _Thread_local bool inside_device;
@@ -16,9 +16,9 @@ static bool open_device(XkDevice *device) {
     if (!device->context) {
         intptr_t properties[] = {XK_CL_CONTEXT_PLATFORM, (intptr_t)device->platform_id, 0};
         cl_int status = XK_CL_SUCCESS;
-        void *token = xk_hooks.before_wait();
+        void *token = xk_begin_wait();
         device->context = xk_cl.CreateContext(properties, 1, &device->id, NULL, NULL, &status);
-        xk_hooks.after_wait(token);
+        xk_end_wait(token);
         if (!xk_check(status, "clCreateContext"))
             return false;
     }
@@ -27,7 +27,7 @@ static bool open_device(XkDevice *device) {
 }
 
 bool xk_device_try_enter(XkDevice *device) {
-    if (inside_device || xk_is_forked_child() || !xk_mutex_try_lock(&device->mutex))
+    if (inside_device || xk_is_forked_child() || !xk_lock_take(&device->lock, 0))
         return false;
     inside_device = true;
     return true;
@@ -43,9 +43,8 @@ bool xk_device_enter(XkDevice *device) {
         if (inside_device)
             return XK_FAIL(XK_ERROR_DEVICE, "a signal handler or finaliser used a device while "
                                             "its thread was compiling a kernel");
-        void *token = xk_hooks.before_wait();
-        xk_mutex_lock(&device->mutex);
-        xk_hooks.after_wait(token);
+        if (!xk_take_patiently(&device->lock))
+            return false;
         inside_device = true;
     }
     if (device->queue || open_device(device))
@@ -56,7 +55,18 @@ bool xk_device_enter(XkDevice *device) {
 
 void xk_device_leave(XkDevice *device) {
     inside_device = false;
-    xk_mutex_unlock(&device->mutex);
+    xk_lock_release(&device->lock);
+}
+
+// A driver's threads must not be compiling or running while the process tears it down.
+void xk_finish_at_exit(void) {
+    if (xk_is_forked_child())
+        return;
+    xk_wait_for_waiters();
+    for (int i = 0; i < xk_device_count(); i++) {
+        if (xk_device(i)->queue)
+            xk_queue_drain(xk_device(i));
+    }
 }
 
 void xk_trace(const XkDevice *device, const char *format, ...) {

@@ -5,11 +5,10 @@
 
 #include "runtime/device.h"
 
-enum { MAX_PLATFORMS = 32 };
-
 static XkDevice devices[XK_MAX_DEVICES];
 static int device_count = -1;
 static const char *no_device_reason;
+static XkSurvey survey;
 
 // Reads an integer of any width; hosts are little-endian. An unanswered query gives 0.
 static int64_t query_number(cl_device_id id, cl_uint name) {
@@ -29,10 +28,17 @@ static bool supports_opencl_1_2(cl_device_id id) {
     return strncmp(version, "OpenCL 1.2", strlen("OpenCL 1.2")) >= 0;
 }
 
-static bool is_usable(cl_device_id id) {
-    return query_number(id, XK_CL_DEVICE_AVAILABLE) &&
-           query_number(id, XK_CL_DEVICE_COMPILER_AVAILABLE) &&
-           query_number(id, XK_CL_DEVICE_ENDIAN_LITTLE) && supports_opencl_1_2(id);
+// NULL if it is usable.
+static const char *find_obstacle(cl_device_id id) {
+    if (!supports_opencl_1_2(id))
+        return "it does not offer OpenCL 1.2";
+    if (!query_number(id, XK_CL_DEVICE_AVAILABLE))
+        return "its driver reports it as unavailable";
+    if (!query_number(id, XK_CL_DEVICE_COMPILER_AVAILABLE))
+        return "its driver has no compiler";
+    if (!query_number(id, XK_CL_DEVICE_ENDIAN_LITTLE))
+        return "it is big-endian";
+    return device_count < XK_MAX_DEVICES ? NULL : "64 devices come before it";
 }
 
 // The extension list is the one reliable sign of fp64: Apple reports a vector width without it.
@@ -49,26 +55,28 @@ static void read_extensions(XkDevice *device) {
                   query_number(device->id, XK_CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
 }
 
-static XkDeviceKind kind_of(const XkDevice *device) {
-    int64_t type = query_number(device->id, XK_CL_DEVICE_TYPE);
-    if (type & XK_CL_DEVICE_TYPE_CPU)
+// Intel's CPU runtime also offers itself as an accelerator, an "FPGA Emulation Device".
+static XkDeviceKind kind_of(cl_device_id id, const char *name) {
+    int64_t type = query_number(id, XK_CL_DEVICE_TYPE);
+    if (type & XK_CL_DEVICE_TYPE_CPU || strstr(name, "FPGA Emulation"))
         return XK_CPU_RUNTIME;
     if (type & XK_CL_DEVICE_TYPE_GPU)
-        return device->shares_host_memory ? XK_INTEGRATED_GPU : XK_DISCRETE_GPU;
+        return query_number(id, XK_CL_DEVICE_HOST_UNIFIED_MEMORY) ? XK_INTEGRATED_GPU
+                                                                  : XK_DISCRETE_GPU;
     return XK_ACCELERATOR;
 }
 
-static void describe(XkDevice *device, cl_platform_id platform, cl_device_id id) {
-    device->platform_id = platform;
+static void describe(XkDevice *device, const XkPlatform *platform, cl_device_id id) {
+    device->platform_id = platform->id;
     device->id = id;
-    xk_cl.GetPlatformInfo(platform, XK_CL_PLATFORM_NAME, sizeof device->platform, device->platform,
-                          NULL);
+    memcpy(device->platform, platform->name, sizeof device->platform);
     query_text(id, XK_CL_DEVICE_NAME, device->name, sizeof device->name);
     query_text(id, XK_CL_DRIVER_VERSION, device->driver_version, sizeof device->driver_version);
     read_extensions(device);
     device->vendor_id = (uint32_t)query_number(id, XK_CL_DEVICE_VENDOR_ID);
     device->shares_host_memory = query_number(id, XK_CL_DEVICE_HOST_UNIFIED_MEMORY);
-    device->kind = kind_of(device);
+    device->kind = kind_of(id, device->name);
+    device->has_timer = query_number(id, XK_CL_DEVICE_PROFILING_TIMER_RESOLUTION);
     device->vector_bytes = 4 * (int)query_number(id, XK_CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
     device->has_simd_vectors = device->kind == XK_CPU_RUNTIME && device->vector_bytes > 4;
 
@@ -86,19 +94,41 @@ static void describe(XkDevice *device, cl_platform_id platform, cl_device_id id)
                                     1);
 }
 
-static void add_devices_of(cl_platform_id platform) {
+static void leave_out(const XkPlatform *platform, cl_device_id id, const char *reason) {
+    if (survey.left_out_count == XK_LENGTH(survey.left_out))
+        return;
+    XkLeftOut *entry = &survey.left_out[survey.left_out_count++];
+    query_text(id, XK_CL_DEVICE_NAME, entry->name, sizeof entry->name);
+    entry->kind = kind_of(id, entry->name);
+    entry->platform = (int)(platform - survey.platforms);
+    entry->reason = reason;
+}
+
+static cl_int add_devices(const XkPlatform *platform, cl_ulong types) {
     cl_device_id ids[XK_MAX_DEVICES];
     cl_uint count = 0;
-    cl_ulong types = XK_CL_DEVICE_TYPE_CPU | XK_CL_DEVICE_TYPE_GPU | XK_CL_DEVICE_TYPE_ACCELERATOR;
-    if (xk_cl.GetDeviceIDs(platform, types, XK_MAX_DEVICES, ids, &count) != XK_CL_SUCCESS)
-        return;
-    for (int i = 0; i < xk_min(count, XK_MAX_DEVICES) && device_count < XK_MAX_DEVICES; i++) {
-        if (is_usable(ids[i])) {
+    cl_int status = xk_cl.GetDeviceIDs(platform->id, types, XK_MAX_DEVICES, ids, &count);
+    for (int i = 0; status == XK_CL_SUCCESS && i < xk_min(count, XK_MAX_DEVICES); i++) {
+        const char *obstacle = find_obstacle(ids[i]);
+        if (obstacle) {
+            leave_out(platform, ids[i], obstacle);
+        } else {
             describe(&devices[device_count], platform, ids[i]);
             devices[device_count].index = device_count;
             device_count++;
         }
     }
+    return status;
+}
+
+static void add_platform(cl_platform_id id) {
+    XkPlatform *platform = &survey.platforms[survey.platform_count++];
+    platform->id = id;
+    xk_cl.GetPlatformInfo(id, XK_CL_PLATFORM_NAME, sizeof platform->name, platform->name, NULL);
+    xk_cl.GetPlatformInfo(id, XK_CL_PLATFORM_VERSION, sizeof platform->version, platform->version,
+                          NULL);
+    platform->status = add_devices(platform, XK_CL_DEVICE_TYPE_CPU | XK_CL_DEVICE_TYPE_GPU |
+                                                 XK_CL_DEVICE_TYPE_ACCELERATOR);
 }
 
 // Platforms go by name because loaders list them in directory order.
@@ -112,20 +142,20 @@ static int compare_devices(const void *left, const void *right) {
 
 static void discover(void) {
     device_count = 0;
-    no_device_reason = xk_cl_load();
+    no_device_reason = xk_cl_load(&survey.loader);
     if (no_device_reason)
         return;
     xk_watch_for_fork();
-    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_platform_id platforms[XK_MAX_PLATFORMS];
     cl_uint count = 0;
-    if (xk_cl.GetPlatformIDs(MAX_PLATFORMS, platforms, &count) != XK_CL_SUCCESS)
+    if (xk_cl.GetPlatformIDs(XK_MAX_PLATFORMS, platforms, &count) != XK_CL_SUCCESS)
         count = 0;
-    for (int i = 0; i < xk_min(count, MAX_PLATFORMS); i++)
-        add_devices_of(platforms[i]);
+    for (int i = 0; i < xk_min(count, XK_MAX_PLATFORMS); i++)
+        add_platform(platforms[i]);
     qsort(devices, device_count, sizeof devices[0], compare_devices);
     for (int i = 0; i < device_count; i++) {
         devices[i].index = i;
-        xk_mutex_init(&devices[i].mutex);
+        xk_lock_init(&devices[i].lock);
     }
     if (device_count == 0)
         no_device_reason = count ? "no installed OpenCL driver offers a usable OpenCL 1.2 device"
@@ -141,3 +171,5 @@ int xk_device_count(void) {
 XkDevice *xk_device(int index) { return &devices[index]; }
 
 const char *xk_no_device_reason(void) { return no_device_reason; }
+
+const XkSurvey *xk_survey(void) { return &survey; }

@@ -13,6 +13,7 @@ void xk_set_error(XkErrorKind kind, const char *format, ...) {
     va_list values;
     va_start(values, format);
     last.kind = kind;
+    last.is_from_driver = false;
     vsnprintf(last.message, sizeof last.message, format, values);
     va_end(values);
 }
@@ -25,14 +26,20 @@ void xk_extend_error(const char *format, ...) {
     va_end(values);
 }
 
+void xk_reclassify_error(XkErrorKind kind) { last.kind = kind; }
+
 bool xk_check(cl_int status, const char *call) {
     if (status == XK_CL_SUCCESS)
         return true;
     bool memory =
         status == XK_CL_MEM_OBJECT_ALLOCATION_FAILURE || status == XK_CL_OUT_OF_HOST_MEMORY;
-    XkErrorKind other = strcmp(call, "clBuildProgram") == 0 ? XK_ERROR_BUILD : XK_ERROR_DEVICE;
-    return XK_FAIL(memory ? XK_ERROR_MEMORY : other, "%s failed with %s (%d)", call,
-                   xk_cl_status_name(status), (int)status);
+    bool rejected = status == XK_CL_BUILD_PROGRAM_FAILURE || status == XK_CL_INVALID_BINARY ||
+                    status == XK_CL_INVALID_BUILD_OPTIONS;
+    XkErrorKind other = rejected ? XK_ERROR_BUILD : XK_ERROR_DEVICE;
+    xk_set_error(memory ? XK_ERROR_MEMORY : other, "%s failed with %s (%d)", call,
+                 xk_cl_status_name(status), (int)status);
+    last.is_from_driver = true;
+    return false;
 }
 
 void *xk_allocate(size_t bytes) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/build.h"
+#include "runtime/queue.h"
 
 enum { BUCKET_COUNT = 1024, MAX_KERNELS = 2048 };
 
@@ -40,8 +41,24 @@ static void clear(XkKernelTable *table) {
     table->count = 0;
 }
 
-static bool create_handle(XkDevice *device, XkKernel *kernel, const XkKernelText *text) {
+static bool was_rejected(cl_program program) {
+    return !program && xk_last_error()->kind == XK_ERROR_BUILD;
+}
+
+// Giving up special instructions slows the rest of the process, so it takes two rejections.
+static cl_program build(XkDevice *device, const XkKernelText *text) {
     cl_program program = xk_build_program(device, text);
+    if (text->instructions == XK_PORTABLE || !was_rejected(program))
+        return program;
+    program = xk_build_program(device, text);
+    if (was_rejected(program))
+        *(text->instructions == XK_MATRIX_UNITS ? &device->refuses_matrix_units
+                                                : &device->refuses_byte_dot) = true;
+    return program;
+}
+
+static bool create_handle(XkDevice *device, XkKernel *kernel, const XkKernelText *text) {
+    cl_program program = build(device, text);
     if (!program)
         return false;
     cl_int status = XK_CL_SUCCESS;
@@ -64,6 +81,8 @@ static XkKernel *create_kernel(XkDevice *device, const void *key, size_t key_siz
     if (!kernel)
         return NULL;
     kernel->key_size = key_size;
+    kernel->launched.clock = 0;
+    xk_link_init(&kernel->launched.link);
     memcpy(kernel->key, key, key_size);
     XkKernelText text = {0};
     generate(device, key, &text);
@@ -85,11 +104,15 @@ const XkKernel *xk_get_kernel(XkDevice *device, const void *key, size_t key_size
         if (kernel->key_size == key_size && memcmp(kernel->key, key, key_size) == 0)
             return kernel;
     }
+    if (table->count == MAX_KERNELS) {
+        // Work in flight refers to its kernels.
+        if (!xk_queue_finish(device))
+            return NULL;
+        clear(table);
+    }
     XkKernel *kernel = create_kernel(device, key, key_size, generate);
     if (!kernel)
         return NULL;
-    if (table->count == MAX_KERNELS)
-        clear(table);
     table->count++;
     kernel->next = *bucket;
     *bucket = kernel;

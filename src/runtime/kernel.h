@@ -5,18 +5,24 @@
 #include "runtime/device.h"
 #include "runtime/text.h"
 
+enum { XK_LABEL_BYTES = 96 };
+
 typedef struct XkKernel {
     struct XkKernel *next;
     cl_kernel handle;
     int64_t max_group_size;
-    char label[96]; // What it computes, for errors and traces.
+    char label[XK_LABEL_BYTES]; // What it computes, for errors and traces.
+    XkLaunchStamp launched;
     size_t key_size;
     unsigned char key[];
 } XkKernel;
 
+typedef enum { XK_PORTABLE, XK_MATRIX_UNITS, XK_BYTE_DOT } XkInstructions;
+
 typedef struct {
     XkText source; // Of a kernel named `run`.
     XkText label;
+    XkInstructions instructions; // If the compiler rejects them, the device `refuses_` them.
     bool needs_opencl_3;
     bool is_for_hopper; // See `retarget` in runtime/build.c.
 } XkKernelText;

@@ -9,16 +9,30 @@
 
 enum { XK_MAX_THREADS = 8 };
 
-typedef pthread_mutex_t XkMutex;
+// Unlike a mutex, it has a timed wait on every system, and any thread may release it.
+typedef struct {
+    pthread_mutex_t mutex;
+    pthread_cond_t released;
+    bool is_taken;
+} XkLock;
 
-void xk_mutex_init(XkMutex *mutex);
-bool xk_mutex_try_lock(XkMutex *mutex);
-void xk_mutex_lock(XkMutex *mutex);
-void xk_mutex_unlock(XkMutex *mutex);
+void xk_lock_init(XkLock *lock);
+void xk_lock_destroy(XkLock *lock);
+// False if it is still taken after this long.
+bool xk_lock_take(XkLock *lock, int milliseconds);
+void xk_lock_release(XkLock *lock);
+
+// Nanoseconds since a fixed moment.
+int64_t xk_now(void);
+void xk_sleep(int milliseconds);
+// Nobody joins the thread.
+bool xk_start_thread(void *(*task)(void *), void *argument);
 
 void *xk_open_opencl_library(void);
 // `pointer` is the address of a function pointer.
 bool xk_load_function(void *library, const char *name, void *pointer);
+// The file that defines this function of `library`, or NULL.
+const char *xk_library_path(void *library, const char *function);
 
 // Memory for `free`, in huge pages where the system offers them. NULL on failure.
 void *xk_allocate_huge_pages(size_t bytes);

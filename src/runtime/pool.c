@@ -56,22 +56,38 @@ static void shrink_pool(XkDevice *device, int64_t limit) {
 
 void xk_pool_empty(XkDevice *device) { shrink_pool(device, 0); }
 
-bool xk_pool_recover(XkDevice *device, cl_int status) {
-    bool shortage = status == XK_CL_MEM_OBJECT_ALLOCATION_FAILURE ||
-                    status == XK_CL_OUT_OF_RESOURCES || status == XK_CL_OUT_OF_HOST_MEMORY;
-    if (!shortage)
-        return false;
+bool xk_is_shortage(cl_int status) {
+    return status == XK_CL_MEM_OBJECT_ALLOCATION_FAILURE || status == XK_CL_OUT_OF_RESOURCES ||
+           status == XK_CL_OUT_OF_HOST_MEMORY;
+}
+
+bool xk_pool_recover(XkDevice *device) {
     xk_pool_empty(device);
     // Released buffers come back only when the commands that use them have run.
     return xk_queue_finish(device);
 }
 
+static void add_sizes(const XkDevice *device, int64_t bytes, const char *limit_name,
+                      int64_t limit) {
+    xk_extend_error("cannot allocate %" PRId64 " bytes with %" PRId64 " in use: the device's %s is "
+                    "%" PRId64 " bytes",
+                    bytes, device->stats.memory_in_use, limit_name, limit);
+}
+
+bool xk_explain_shortage(const XkDevice *device, int64_t bytes) {
+    if (xk_last_error()->kind == XK_ERROR_MEMORY) {
+        xk_extend_error("; the driver ");
+        add_sizes(device, bytes, "total_memory", device->total_memory);
+        xk_extend_error(", of which other programs may hold some");
+    }
+    return false;
+}
+
 static bool fail_to_allocate(const XkDevice *device, int64_t bytes, const char *limit_name,
                              int64_t limit) {
-    return XK_FAIL(XK_ERROR_MEMORY,
-                   "cannot allocate %" PRId64 " bytes with %" PRId64 " in use: the device's %s is "
-                   "%" PRId64 " bytes",
-                   bytes, device->stats.memory_in_use, limit_name, limit);
+    xk_set_error(XK_ERROR_MEMORY, "%s", "");
+    add_sizes(device, bytes, limit_name, limit);
+    return false;
 }
 
 bool xk_check_buffer_size(const XkDevice *device, int64_t bytes) {
@@ -100,24 +116,32 @@ static cl_mem create_memory(const XkDevice *device, int64_t bytes, cl_int *statu
     return memory;
 }
 
-static XkBuffer *create_buffer(XkDevice *device, int64_t capacity) {
+static cl_mem obtain_memory(XkDevice *device, int64_t bytes) {
     // Leave a margin for the driver and for other programs.
-    shrink_pool(device, device->total_memory / 8 * 7 - device->stats.memory_in_use - capacity);
-    XkBuffer *buffer = xk_allocate(sizeof *buffer);
-    if (!buffer)
-        return NULL;
+    shrink_pool(device, device->total_memory / 8 * 7 - device->stats.memory_in_use - bytes);
     cl_int status = XK_CL_SUCCESS;
-    int attempts = 0;
-    do {
-        buffer->memory = create_memory(device, capacity, &status);
-    } while (attempts++ == 0 && xk_pool_recover(device, status));
-    if (!xk_check(status, "clCreateBuffer")) {
-        xk_extend_error(" for %" PRId64 " bytes with %" PRId64 " in use", capacity,
-                        device->stats.memory_in_use);
+    cl_mem memory = create_memory(device, bytes, &status);
+    if (xk_is_shortage(status)) {
+        if (!xk_pool_recover(device))
+            return NULL;
+        memory = create_memory(device, bytes, &status);
+    }
+    if (xk_check(status, "clCreateBuffer"))
+        return memory;
+    if (xk_is_shortage(status) || status == XK_CL_INVALID_BUFFER_SIZE)
+        xk_reclassify_error(XK_ERROR_MEMORY);
+    xk_explain_shortage(device, bytes);
+    return NULL;
+}
+
+static XkBuffer *create_buffer(XkDevice *device, int64_t capacity) {
+    XkBuffer *buffer = xk_allocate(sizeof *buffer);
+    if (!buffer || !(buffer->memory = obtain_memory(device, capacity))) {
         free(buffer);
         return NULL;
     }
     buffer->capacity = capacity;
+    xk_link_init(&buffer->written.link);
     return buffer;
 }
 
@@ -139,13 +163,14 @@ XkBuffer *xk_buffer_new(XkDevice *device, int64_t bytes) {
     else if (!(buffer = create_buffer(device, capacity)))
         return NULL;
     device->stats.memory_in_use += buffer->capacity;
-    buffer->written_at = 0;
-    buffer->spoiled = false;
+    buffer->has_contents = false;
+    buffer->loss[0] = '\0';
     return buffer;
 }
 
 void xk_buffer_release(XkDevice *device, XkBuffer *buffer) {
     int64_t capacity = 0;
+    xk_unlink(&buffer->written.link);
     xk_link_append(&device->pool->by_size[size_class(buffer->capacity, &capacity)],
                    &buffer->same_size);
     xk_link_append(&device->pool->by_age, &buffer->by_age);

@@ -7,10 +7,11 @@
 typedef struct {
     cl_mem memory;
     int64_t capacity;
-    // The queue's clock at the last write, and whether that write stopped half-way.
-    int64_t written_at;
-    bool spoiled;
-    XkLink same_size, by_age; // While the pool holds it.
+    bool has_contents; // Whether anything has been written to it.
+    XkLaunchStamp written;
+    const struct XkKernel *writer; // Valid while that write is in flight.
+    char loss[256];                // Why its contents cannot be trusted, or empty.
+    XkLink same_size, by_age;      // While the pool holds it.
 } XkBuffer;
 
 bool xk_pool_open(XkDevice *device);
@@ -20,8 +21,11 @@ XkBuffer *xk_buffer_new(XkDevice *device, int64_t bytes);
 void xk_buffer_release(XkDevice *device, XkBuffer *buffer);
 void xk_pool_empty(XkDevice *device);
 
-// Drivers may allocate as late as a buffer's first use. If `status` reports a shortage and the
-// pool can give memory back, it does, and the caller should try again.
-bool xk_pool_recover(XkDevice *device, cl_int status);
+// Drivers may allocate as late as a buffer's first use, so any call can report a shortage.
+bool xk_is_shortage(cl_int status);
+// Gives the driver all that the pool holds. Unless that fails, the caller should try once more.
+bool xk_pool_recover(XkDevice *device);
+// If the last error is a lack of memory, adds the sizes to it. Returns false.
+bool xk_explain_shortage(const XkDevice *device, int64_t bytes);
 
 #endif

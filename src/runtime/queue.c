@@ -1,61 +1,88 @@
 #include "runtime/queue.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "runtime/hooks.h"
+#include "runtime/in_flight.h"
+#include "runtime/wait.h"
 
 enum {
     // At most two batches are queued: starting a third waits for the first.
     LAUNCHES_PER_BATCH = 256,
     // Some drivers hold commands back until a flush. Below this cost it is cheaper to batch.
     FLUSH_COST = 1 << 22,
-    MAX_ITEMS_PER_LAUNCH = 1 << 30,
 };
-
-typedef struct {
-    int64_t after, last; // Clock values.
-} Interval;
 
 typedef struct XkQueue {
     cl_command_queue handle;
-    // The clock counts launches. Those up to `confirmed` are known to have finished.
-    int64_t clock, confirmed;
-    Interval *failures;
-    int failure_count;
+    int64_t clock; // Counts launches.
+    XkInFlight in_flight;
+    int64_t cost_in_flight;
 
     bool all_flushed;
     cl_event batch_end;
     int64_t batch_end_clock;
     int64_t batch_launches, batch_cost, batch_released_bytes;
+
+    bool is_profiling;
+    XkTimeline timeline;
 } XkQueue;
 
+static bool wants_profile;
+
 // A few tenths of a second on the slowest GPUs, whose watchdogs start at 640 ms.
-static int64_t launch_cost_limit(const XkDevice *device) { return device->compute_units << 31; }
+int64_t xk_launch_cost_limit(const XkDevice *device) { return device->compute_units << 31; }
+
+// Less work than this ends before a user misses Ctrl-C; more hides the start of a thread.
+static int64_t long_wait_cost(const XkDevice *device) {
+    return xk_launch_cost_limit(device) / (device->kind == XK_CPU_RUNTIME ? 128 : 1);
+}
+
+static cl_command_queue create_handle(const XkDevice *device, bool profiles) {
+    cl_int status = XK_CL_SUCCESS;
+    cl_ulong properties = profiles && device->has_timer ? XK_CL_QUEUE_PROFILING_ENABLE : 0;
+    cl_command_queue handle =
+        xk_cl.CreateCommandQueue(device->context, device->id, properties, &status);
+    return xk_check(status, "clCreateCommandQueue") ? handle : NULL;
+}
 
 bool xk_queue_open(XkDevice *device) {
     XkQueue *queue = xk_allocate(sizeof *queue);
     if (!queue)
         return false;
-    cl_int status = XK_CL_SUCCESS;
-    *queue = (XkQueue){.handle = xk_cl.CreateCommandQueue(device->context, device->id, 0, &status)};
-    if (!xk_check(status, "clCreateCommandQueue")) {
+    *queue =
+        (XkQueue){.handle = create_handle(device, wants_profile), .is_profiling = wants_profile};
+    if (!queue->handle) {
         free(queue);
         return false;
     }
+    xk_in_flight_init(&queue->in_flight);
     device->queue = queue;
     return true;
 }
 
 cl_command_queue xk_queue_handle(const XkDevice *device) { return device->queue->handle; }
 
-static void record_failure(XkQueue *queue) {
-    Interval *grown = realloc(queue->failures, (queue->failure_count + 1) * sizeof *grown);
-    if (!grown)
-        return;
-    grown[queue->failure_count++] = (Interval){queue->confirmed, queue->clock};
-    queue->failures = grown;
+void xk_want_profile(bool wanted) { wants_profile = wanted; }
+
+// Timestamps slow every launch on some drivers, so a queue has them only during a profile.
+bool xk_queue_follow_profile(XkDevice *device) {
+    XkQueue *queue = device->queue;
+    if (!xk_queue_finish(device))
+        return false;
+    if (queue->is_profiling == wants_profile)
+        return true;
+    cl_command_queue handle = create_handle(device, wants_profile);
+    if (!handle)
+        return false;
+    xk_cl.ReleaseCommandQueue(queue->handle);
+    queue->handle = handle;
+    queue->is_profiling = wants_profile;
+    return true;
+}
+
+XkTimeline *xk_queue_timeline(const XkDevice *device) { return &device->queue->timeline; }
+bool xk_queue_is_profiling(const XkDevice *device) {
+    return device->queue->is_profiling && wants_profile;
 }
 
 static void forget_batch_end(XkQueue *queue) {
@@ -67,33 +94,92 @@ static void forget_batch_end(XkQueue *queue) {
 
 bool xk_queue_settle(XkDevice *device, cl_int status, const char *call) {
     XkQueue *queue = device->queue;
-    if (status != XK_CL_SUCCESS && queue->confirmed < queue->clock)
-        record_failure(queue);
-    queue->confirmed = queue->clock;
+    bool ok = xk_check(status, call);
+    if (ok)
+        xk_in_flight_confirm(&queue->in_flight, queue->clock);
+    else
+        xk_in_flight_lose(&queue->in_flight);
+    queue->cost_in_flight = 0;
+    xk_timeline_resolve(&queue->timeline, 0);
     forget_batch_end(queue);
-    return xk_check(status, call);
+    return ok;
 }
 
-bool xk_queue_finish(XkDevice *device) {
+static cl_int wait_for_event(const XkJob *job) {
+    cl_event event = job->object;
+    return xk_cl.WaitForEvents(1, &event);
+}
+
+static void release_event(const XkJob *job) { xk_cl.ReleaseEvent(job->object); }
+
+// Releases the event, behind which lies work of this cost.
+static bool await_event(XkDevice *device, cl_event event, int64_t cost) {
+    XkJob job = {.run = wait_for_event, .abandon = release_event, .object = event};
+    cl_int status = XK_CL_SUCCESS;
+    if (cost < long_wait_cost(device)) {
+        void *token = xk_begin_wait();
+        status = wait_for_event(&job);
+        xk_end_wait(token);
+    } else if (!xk_run_job(&job, &status)) {
+        return false;
+    }
+    release_event(&job);
+    return status == XK_CL_SUCCESS || xk_queue_settle(device, status, "clWaitForEvents");
+}
+
+static bool mark_end(XkDevice *device, cl_event *event) {
+    XkQueue *queue = device->queue;
+    cl_int status = xk_cl.EnqueueMarkerWithWaitList(queue->handle, 0, NULL, event);
+    if (status != XK_CL_SUCCESS)
+        return xk_queue_blame(device, status, "clEnqueueMarkerWithWaitList");
+    // A flush that fails leaves the marker queued; the wait for it reports what is wrong.
+    xk_cl.Flush(queue->handle);
+    queue->all_flushed = true;
+    return true;
+}
+
+static bool finish_now(XkDevice *device) {
     XkQueue *queue = device->queue;
     // Rusticl's clFinish returns at once if every command has been flushed already.
-    if (queue->all_flushed)
-        xk_cl.EnqueueMarkerWithWaitList(queue->handle, 0, NULL, NULL);
-    queue->all_flushed = false;
-    void *token = xk_hooks.before_wait();
+    cl_int marked = queue->all_flushed
+                        ? xk_cl.EnqueueMarkerWithWaitList(queue->handle, 0, NULL, NULL)
+                        : XK_CL_SUCCESS;
+    queue->all_flushed = marked != XK_CL_SUCCESS;
+    void *token = xk_begin_wait();
     cl_int status = xk_cl.Finish(queue->handle);
-    xk_hooks.after_wait(token);
+    xk_end_wait(token);
+    if (status == XK_CL_SUCCESS && marked != XK_CL_SUCCESS)
+        return xk_check(marked, "clEnqueueMarkerWithWaitList");
     return xk_queue_settle(device, status, "clFinish");
 }
 
+bool xk_queue_blame(XkDevice *device, cl_int status, const char *call) {
+    return finish_now(device) && xk_check(status, call);
+}
+
+bool xk_queue_shorten(XkDevice *device) {
+    XkQueue *queue = device->queue;
+    if (queue->cost_in_flight < long_wait_cost(device))
+        return true;
+    cl_event end = NULL;
+    if (!mark_end(device, &end) || !await_event(device, end, queue->cost_in_flight))
+        return false;
+    queue->cost_in_flight = queue->batch_cost = 0;
+    return true;
+}
+
+bool xk_queue_finish(XkDevice *device) { return xk_queue_shorten(device) && finish_now(device); }
+
+void xk_queue_drain(const XkDevice *device) {
+    xk_cl.EnqueueMarkerWithWaitList(device->queue->handle, 0, NULL, NULL);
+    xk_cl.Finish(device->queue->handle);
+}
+
 bool xk_check_readable(const XkDevice *device, const XkBuffer *buffer) {
-    const XkQueue *queue = device->queue;
-    bool lost = buffer->spoiled;
-    for (int i = 0; i < queue->failure_count; i++)
-        lost |= queue->failures[i].after < buffer->written_at &&
-                buffer->written_at <= queue->failures[i].last;
-    return !lost ||
-           XK_FAIL(XK_ERROR_DEVICE, "an array's contents were lost in an earlier device failure");
+    (void)device;
+    return !buffer->loss[0] ||
+           XK_FAIL(XK_ERROR_DEVICE,
+                   "an array's contents were lost in an earlier device failure: %s", buffer->loss);
 }
 
 void xk_queue_release_memory(XkDevice *device, cl_mem memory, int64_t bytes) {
@@ -104,93 +190,42 @@ void xk_queue_release_memory(XkDevice *device, cl_mem memory, int64_t bytes) {
 static bool batch_is_full(const XkDevice *device) {
     const XkQueue *queue = device->queue;
     return queue->batch_launches >= LAUNCHES_PER_BATCH ||
-           queue->batch_cost >= launch_cost_limit(device) ||
+           queue->batch_cost >= xk_launch_cost_limit(device) ||
            queue->batch_released_bytes >= device->total_memory / 16;
 }
 
 static bool start_batch(XkDevice *device) {
     XkQueue *queue = device->queue;
-    if (queue->batch_end) {
-        void *token = xk_hooks.before_wait();
-        cl_int status = xk_cl.WaitForEvents(1, &queue->batch_end);
-        xk_hooks.after_wait(token);
-        if (status != XK_CL_SUCCESS)
-            return xk_queue_settle(device, status, "clWaitForEvents");
-        queue->confirmed = queue->batch_end_clock;
+    cl_event earlier = queue->batch_end;
+    if (!xk_check_interrupt())
+        return false;
+    if (earlier) {
+        queue->batch_end = NULL;
+        if (!await_event(device, earlier, queue->cost_in_flight - queue->batch_cost))
+            return false;
+        xk_in_flight_confirm(&queue->in_flight, queue->batch_end_clock);
+        xk_timeline_resolve(&queue->timeline, queue->clock - queue->batch_end_clock);
+        queue->cost_in_flight = queue->batch_cost;
     }
     forget_batch_end(queue);
     queue->batch_end_clock = queue->clock;
-    queue->all_flushed = true;
-    return xk_check(xk_cl.EnqueueMarkerWithWaitList(queue->handle, 0, NULL, &queue->batch_end),
-                    "clEnqueueMarkerWithWaitList") &&
-           xk_check(xk_cl.Flush(queue->handle), "clFlush");
+    return mark_end(device, &queue->batch_end);
 }
 
-int64_t xk_fit_group_size(const XkKernel *kernel, int64_t wanted) {
-    return xk_floor_pow2(xk_min(wanted, kernel->max_group_size));
-}
+bool xk_queue_make_room(XkDevice *device) { return !batch_is_full(device) || start_batch(device); }
 
-static bool bind_buffers(const XkDevice *device, const XkKernel *kernel, const XkLaunch *launch) {
-    for (int i = 0; i < launch->buffer_count; i++) {
-        const XkBuffer *buffer = launch->buffers[i];
-        if (!xk_check_readable(device, buffer) ||
-            !xk_check(xk_cl.SetKernelArg(kernel->handle, i, sizeof(cl_mem), &buffer->memory),
-                      "clSetKernelArg"))
-            return false;
-    }
-    return true;
-}
-
-static bool enqueue(XkDevice *device, const XkKernel *kernel, const XkLaunch *launch,
-                    int64_t first_group, int64_t group_count) {
+void xk_queue_add(XkDevice *device, const XkKernel *kernel, const XkLaunch *launch, int64_t cost) {
     XkQueue *queue = device->queue;
-    memcpy(launch->arguments, &first_group, sizeof first_group);
-    if ((batch_is_full(device) && !start_batch(device)) ||
-        !xk_check(xk_cl.SetKernelArg(kernel->handle, launch->buffer_count, launch->argument_bytes,
-                                     launch->arguments),
-                  "clSetKernelArg"))
-        return false;
-    size_t local = launch->group_size, global = local * group_count;
-    cl_int status = XK_CL_SUCCESS;
-    int attempts = 0;
-    do {
-        status = xk_cl.EnqueueNDRangeKernel(queue->handle, kernel->handle, 1, NULL, &global, &local,
-                                            0, NULL, NULL);
-    } while (attempts++ == 0 && xk_pool_recover(device, status));
-    if (!xk_check(status, "clEnqueueNDRangeKernel"))
-        return false;
-
-    int64_t cost = (int64_t)global * launch->item_cost;
-    queue->clock++;
-    queue->batch_launches++;
-    queue->batch_cost += cost;
-    device->stats.launches++;
-    xk_trace(device, "launch %s: %" PRId64 " groups of %zu", kernel->label, group_count, local);
     // The command is queued either way; the next wait reports what is wrong with the queue.
     queue->all_flushed = cost >= FLUSH_COST;
     if (queue->all_flushed)
         xk_cl.Flush(queue->handle);
-    return true;
-}
-
-bool xk_launch(XkDevice *device, const XkKernel *kernel, const XkLaunch *launch) {
-    int64_t most_items =
-        xk_min(launch_cost_limit(device) / launch->item_cost, MAX_ITEMS_PER_LAUNCH);
-    // Equal parts, so that the last one does not leave the device half idle.
-    int64_t parts = xk_ceil_div(launch->group_count, xk_max(most_items / launch->group_size, 1));
-    int64_t part_groups = xk_ceil_div(launch->group_count, parts), done = 0;
-    bool ok = bind_buffers(device, kernel, launch);
-    while (ok && done < launch->group_count) {
-        int64_t groups = xk_min(part_groups, launch->group_count - done);
-        ok = enqueue(device, kernel, launch, done, groups);
-        done += ok ? groups : 0;
-    }
-    for (int i = launch->buffer_count - launch->output_count; done && i < launch->buffer_count;
-         i++) {
-        launch->buffers[i]->written_at = device->queue->clock;
-        launch->buffers[i]->spoiled = !ok;
-    }
-    if (!ok)
-        xk_extend_error(", launching the kernel for %s", kernel->label);
-    return ok;
+    // PoCL finishes compiling a kernel when it first runs.
+    if (device->kind == XK_CPU_RUNTIME && kernel->launched.clock == 0)
+        cost += long_wait_cost(device);
+    queue->batch_launches++;
+    queue->batch_cost += cost;
+    queue->cost_in_flight += cost;
+    xk_in_flight_add(&queue->in_flight, ++queue->clock, kernel, xk_outputs_of(launch),
+                     launch->output_count);
 }

@@ -7,10 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/hooks.h"
 #include "runtime/queue.h"
+#include "runtime/wait.h"
 
 enum { SLOT_BYTES = 4 << 20, MIN_CHUNK_BYTES = 1 << 20, MIN_STAGED_BYTES = 2 << 20 };
+// Either takes a few tenths of a second at most.
+enum { PIECE_BYTES = 1 << 27, STAGED_PIECE_BYTES = 1 << 30 };
 
 typedef struct XkStaging {
     cl_mem memory;
@@ -140,42 +142,68 @@ void xk_staging_release(XkDevice *device) {
     device->staging = NULL;
 }
 
-static cl_int copy(XkDevice *device, const Transfer *transfer) {
-    void *token = xk_hooks.before_wait();
+static cl_int copy_piece(XkDevice *device, const Transfer *transfer) {
+    void *token = xk_begin_wait();
     bool staged = !device->shares_host_memory && transfer->bytes >= MIN_STAGED_BYTES;
     if (staged && !device->staging)
         device->staging = create_staging(device);
     cl_int status = staged && device->staging
                         ? copy_staged(device->staging, transfer)
                         : enqueue_copy(transfer, 0, transfer->bytes, transfer->host, NULL);
-    xk_hooks.after_wait(token);
+    xk_end_wait(token);
     return status;
+}
+
+static bool copy_or_blame(XkDevice *device, const Transfer *piece) {
+    cl_int status = copy_piece(device, piece);
+    if (piece->to_device && xk_is_shortage(status)) {
+        if (!xk_pool_recover(device))
+            return false;
+        status = copy_piece(device, piece);
+    }
+    return status == XK_CL_SUCCESS ||
+           xk_queue_blame(device, status,
+                          piece->to_device ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer");
+}
+
+// Ctrl-C is heard only between pieces, when the driver has no hold on the host's memory.
+static bool copy(XkDevice *device, const Transfer *transfer) {
+    const char *name = transfer->to_device ? "upload" : "download";
+    xk_trace(device, "%s %" PRId64 " bytes", name, transfer->bytes);
+    bool is_timed = xk_queue_is_profiling(device);
+    if (is_timed ? !xk_queue_finish(device) || !xk_timeline_reserve(xk_queue_timeline(device))
+                 : !xk_queue_shorten(device))
+        return false;
+    int64_t start = is_timed ? xk_now() : 0;
+    int64_t piece_bytes = device->shares_host_memory ? PIECE_BYTES : STAGED_PIECE_BYTES;
+    for (int64_t done = 0; done < transfer->bytes; done += piece_bytes) {
+        Transfer piece = *transfer;
+        piece.offset += done;
+        piece.host += done;
+        piece.bytes = xk_min(piece_bytes, transfer->bytes - done);
+        if ((done && !xk_check_interrupt()) || !copy_or_blame(device, &piece))
+            return false;
+    }
+    if (is_timed)
+        xk_timeline_add(xk_queue_timeline(device), name,
+                        (XkTiming){.start = start, .end = xk_now(), .bytes = transfer->bytes});
+    return true;
 }
 
 bool xk_upload(XkDevice *device, XkBuffer *buffer, const void *host, int64_t bytes) {
     Transfer transfer = {xk_queue_handle(device), buffer->memory, true, 0, bytes, (char *)host};
-    xk_trace(device, "upload %" PRId64 " bytes", bytes);
-    cl_int status = copy(device, &transfer);
-    if (xk_pool_recover(device, status))
-        status = copy(device, &transfer);
-    if (!xk_check(status, "clEnqueueWriteBuffer"))
-        return false;
+    if (!copy(device, &transfer))
+        return xk_explain_shortage(device, bytes);
+    buffer->has_contents = true;
     device->stats.bytes_to_device += bytes;
     return true;
 }
 
 bool xk_download(XkDevice *device, XkBuffer *buffer, int64_t offset, void *host, int64_t bytes) {
     Transfer transfer = {xk_queue_handle(device), buffer->memory, false, offset, bytes, host};
-    xk_trace(device, "download %" PRId64 " bytes", bytes);
-    if (!xk_check_readable(device, buffer))
+    if (!xk_check_readable(device, buffer) || !copy(device, &transfer))
         return false;
-    cl_int status = copy(device, &transfer);
-    if (status != XK_CL_SUCCESS) {
-        // The read alone may have failed; only the queue knows whether earlier work did.
-        if (!xk_queue_finish(device))
-            return false;
-        return xk_check(status, "clEnqueueReadBuffer");
-    }
     device->stats.bytes_to_host += bytes;
-    return xk_queue_settle(device, status, "clEnqueueReadBuffer");
+    // The queue is in order, so everything before the read has finished.
+    return bytes == 0 || xk_queue_settle(device, XK_CL_SUCCESS, "clEnqueueReadBuffer");
 }
