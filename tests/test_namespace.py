@@ -79,6 +79,19 @@ def test_pow_follows_ieee_where_numpy_takes_a_root(xpu_device):
             assert_same_bits(result, a**0.5)
 
 
+def test_floor_divide_takes_limits_where_numpy_pairs_with_the_remainder(xpu_device):
+    a, b = np.array([[np.inf, -np.inf, 1, -1, 1, 7], [2, 2, -np.inf, np.inf, 0.1, -2]], np.float32)
+    x, y = xk.asarray(a), xk.asarray(b)
+    with np.errstate(invalid="ignore"):
+        expected = np.array([np.inf, -np.inf, -0.0, -0.0, 9, -4], np.float32)
+        assert_same_bits(xk.floor_divide(x, y), expected)
+        assert_same_bits(xk.floor_divide(x[:2], 2.0), expected[:2])
+        for result in (x // y, np.floor_divide(x, y), xk.divmod(x, y)[0]):
+            assert_same_bits(result, a // b)
+        assert xk.floor_divide(x, y, out=y, where=x == 7) is y
+    assert_equal(y, np.array([*b[:-1], -4], np.float32))
+
+
 def test_clip_keeps_the_dtype_where_numpy_promotes(xpu_device):
     a, low = np.array([-100, 5, 100], np.int8), np.array([-300, 7, 0], np.int16)
     x, bound = xk.asarray(a), xk.asarray(low)

@@ -32,6 +32,11 @@ from ._settings import *
 from ._sorting import *
 from ._statistics import *
 
+if _typing.TYPE_CHECKING:
+    from . import fft as fft
+    from . import linalg as linalg
+    from . import testing as testing
+
 __version__ = "0.1.0"
 
 e, inf, nan, newaxis, pi = _np.e, _np.inf, _np.nan, _np.newaxis, _np.pi

@@ -17,6 +17,8 @@ from ._core import (
     _common_device,
     _implementations,
     asarray,
+    floor_divide,
+    power,
 )
 from ._fallback import fall_back, positional_names
 
@@ -31,10 +33,10 @@ _NOT_COUNTERPARTS = {
     "zeros",
     "ones",
     "full",
-    # These follow the Array API where NumPy differs.
-    "clip",
-    "pow",
 }
+
+# The namespace's functions of these names follow the Array API where NumPy differs.
+_AS_IN_NUMPY: dict[str, Any] = {"clip": promoting_clip, "floor_divide": floor_divide, "pow": power}
 
 # Modules that load on first use. Each lists in `ON_DEVICE` what stands in for NumPy's functions.
 _EXTENSIONS = {"numpy.linalg": "xpukern.linalg", "numpy.fft": "xpukern.fft"}
@@ -84,13 +86,12 @@ def _copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -
 
 def register(namespace: dict[str, Any], names: list[str]) -> None:
     for name in set(names) - _NOT_COUNTERPARTS:
-        own, theirs = namespace[name], np.__dict__.get(name)
+        own, theirs = _AS_IN_NUMPY.get(name, namespace[name]), np.__dict__.get(name)
         if callable(theirs) and not isinstance(theirs, type):
             in_python = hasattr(own, "__code__")
             _implementations[theirs] = _with_numpy_names(own, theirs) if in_python else own
     for name in ("shape", "ndim", "size", "iscomplexobj", "isrealobj"):
         _implementations[getattr(np, name)] = _on_metadata(getattr(np, name))
-    _implementations[np.clip] = _with_numpy_names(promoting_clip, np.clip)
     _implementations[np.copyto] = _copyto
     _implementations[np.copy] = lambda a, order="K", subok=False: asarray(a, None, order, copy=True)
 

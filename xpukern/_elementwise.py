@@ -1,4 +1,4 @@
-"""What elementwise functions need beyond one operation: masks, and the standard's `pow`."""
+"""What elementwise functions need beyond one operation: masks, and the standard's special cases."""
 
 from __future__ import annotations
 
@@ -10,12 +10,22 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._core import Array, Device, _assign_where, _common_device, asarray, power
+from ._core import (
+    Array,
+    Device,
+    _assign_where,
+    _common_device,
+    asarray,
+    divide,
+    isinf,
+    positive,
+    power,
+)
 from ._dtypes import kind_of
 from ._fallback import fall_back
 from ._settings import config
 
-__all__ = ["pow"]
+__all__ = ["floor_divide", "pow"]
 
 
 def _as_mask(where: Any, device: Device) -> Array:
@@ -104,3 +114,26 @@ def pow(
         device = _common_device("power", (x1, x2), out, where)
         x1 = _without_signs_under_root(x1, x2, device or Device())
     return power(x1, x2, out, dtype=dtype, where=where, **more)
+
+
+def floor_divide(
+    x1: Any,
+    x2: Any,
+    /,
+    out: Array | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    where: Any = True,
+    **more: Any,
+) -> Array:
+    """`x1 // x2`, except that with an infinite operand it is `x1 / x2`: `inf`, zero or NaN."""
+    with config(device=_common_device("floor_divide", (x1, x2), out, where) or Device()):
+        result = _core.floor_divide(x1, x2, dtype=dtype, **more)
+        if kind_of(result.dtype) == "f":
+            with np.errstate(all="ignore"):
+                a, b = (
+                    result.dtype.type(x) if np.isscalar(x) else asarray(x, result.dtype)
+                    for x in (x1, x2)
+                )
+                result = _core.where(isinf(a) | isinf(b), divide(a, b), result)
+    return result if out is None and where is True else positive(result, out, where=where)
