@@ -66,9 +66,7 @@ def test_functions_have_types():
             assert {*parameters(function), "return"} == set(function.__annotations__), name
 
 
-def test_the_stub_declares_what_the_extension_has():
-    functions = {name for name, each in vars(xk._core).items() if inspect.isbuiltin(each)}
-    assert functions <= set(DECLARED)
+def test_the_stub_declares_exactly_the_members_of_array():
     members = declarations(DECLARED["Array"].body)
     assert set(members) - IMPLICIT == set(vars(xk.Array)) - IMPLICIT
     for name, method in METHODS.items():

@@ -1,12 +1,11 @@
 """NumPy-style arrays on any OpenCL device, with real float64 even where the hardware has none."""
 
-import atexit as _atexit
 import types as _types
 import typing as _typing
 
 import numpy as _np
 
-from . import _core, _dispatch, _dtypes, _methods
+from . import _dispatch, _dtypes, _methods
 from ._assembly import *
 from ._closeness import *
 from ._composite import *
@@ -57,7 +56,6 @@ _public = [
 ]
 _methods.add_methods()
 _dispatch.register(globals(), _public)
-_atexit.register(_core._finish_at_exit)
 
 
 def __getattr__(name: str) -> _typing.Any:
