@@ -43,6 +43,6 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def xpu_device(request: pytest.FixtureRequest) -> Iterator[Device]:
     """Runs the test once per device, with that device as the default."""
     if request.param is None:
-        pytest.fail("there is no xpu; see `python -m xpukern devices`", pytrace=False)
+        pytest.fail("there is no xpu; see `python -m xpukern doctor`", pytrace=False)
     with request.param.activate():
         yield request.param.device

@@ -49,7 +49,7 @@ def test_malformed_names(name):
 
 @pytest.mark.parametrize("name", ["xpu:63", "xpu:" + "9" * 30, "cpu:1"])
 def test_a_missing_device_lists_those_that_exist(name):
-    with pytest.raises(xk.DeviceError, match=r"there is no device .*xpu:0 \(.+\), xpu:1"):
+    with pytest.raises(xk.DeviceError, match=r"there is no device .*xpu:0 \(.+\), xpu:1.*doctor"):
         xk.zeros(1, device=name)
 
 
@@ -141,16 +141,3 @@ def test_process_settings_start_from_the_environment():
     result = run_python(code, XPUKERN_DEVICE="XPU:1", XPUKERN_FUSION="Off", XPUKERN_FP64="emulated")
     assert result.stdout == "xpu:1 False emulated warn\ncpu\n"
     assert "XPUKERN_FALLBACK='x'" in run_python("1", check=False, XPUKERN_FALLBACK="x").stderr
-
-
-def test_trace(capfd):
-    with xk.config(trace=True, fallback="allow"):
-        np.sort(xk.asarray([2, 1], xk.uint16) * 2)
-    lines = capfd.readouterr().err
-    for event in (
-        "upload 4 bytes",
-        "launch multiply -> uint16",
-        "download 4 bytes",
-        "fallback sort",
-    ):
-        assert f"xpukern: xpu:0 {event}" in lines

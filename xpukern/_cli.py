@@ -9,19 +9,15 @@ from typing import Any
 
 from ._check import check_devices
 from ._core import Device, DeviceError, devices
+from ._doctor import DEFAULT_TIMEOUT, examine
+from ._doctor_text import format_report
+from ._table import format_table
 
 _PROPERTIES = (
     *("type", "index", "kind", "name", "platform", "driver_version"),
     *("has_fp64", "has_fp16", "has_atomic64"),
     *("total_memory", "max_allocation", "max_work_group_size", "compute_units"),
 )
-
-
-def _print_table(rows: list[dict[str, str]]) -> None:
-    lines = [list(rows[0]), *(list(row.values()) for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def _explain_missing_xpu() -> None:
@@ -31,15 +27,8 @@ def _explain_missing_xpu() -> None:
         print(f"xpukern: {error}", file=sys.stderr)
 
 
-def _show_devices(as_json: bool) -> int:
-    if as_json:
-        described = [
-            {"device": str(device)} | {name: getattr(device, name) for name in _PROPERTIES}
-            for device in devices()
-        ]
-        print(json.dumps(described, indent=2))
-        return 0
-    _print_table(
+def _device_table() -> str:
+    return format_table(
         [
             {
                 "device": str(device),
@@ -52,6 +41,15 @@ def _show_devices(as_json: bool) -> int:
             for device in devices()
         ]
     )
+
+
+def _show_devices(arguments: argparse.Namespace) -> int:
+    described = [
+        {"device": str(device)} | {name: getattr(device, name) for name in _PROPERTIES}
+        for device in devices()
+    ]
+    print(json.dumps(described, indent=2) if arguments.json else _device_table())
+    _explain_missing_xpu()
     return 0
 
 
@@ -68,16 +66,28 @@ def _format_result(result: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def _check(as_json: bool) -> int:
-    if not as_json:
-        _show_devices(as_json=False)
-        print(flush=True)
+def _check(arguments: argparse.Namespace) -> int:
+    if not arguments.json:
+        print(_device_table(), end="\n\n", flush=True)
     results = list(check_devices())
-    if as_json:
-        print(json.dumps(results, indent=2))
-    else:
-        _print_table([_format_result(result) for result in results])
+    rows = [_format_result(result) for result in results]
+    print(json.dumps(results, indent=2) if arguments.json else format_table(rows))
+    _explain_missing_xpu()
     return 0 if all(result["ok"] for result in results) else 1
+
+
+def _doctor(arguments: argparse.Namespace) -> int:
+    report = examine(arguments.timeout)
+    text = json.dumps(report, indent=2) if arguments.json else format_report(report)
+    # Paths and variables may hold bytes that are not text.
+    print(text.encode(errors="backslashreplace").decode())
+    return 0 if report["ok"] else 1
+
+
+def _seconds(text: str) -> float:
+    if not 0 < float(text) <= 86400:
+        raise ValueError(text)
+    return float(text)
 
 
 def main() -> int:
@@ -86,11 +96,18 @@ def main() -> int:
     for name, run, summary in (
         ("devices", _show_devices, "list the devices"),
         ("check", _check, "convert and multiply on every device, and compare with NumPy"),
+        ("doctor", _doctor, "explain why a device is missing or broken, and what to do"),
     ):
         command = commands.add_parser(name, help=summary, description=summary)
         command.add_argument("--json", action="store_true", help="print JSON")
         command.set_defaults(run=run)
+    commands.choices["doctor"].add_argument(
+        "--timeout",
+        type=_seconds,
+        default=DEFAULT_TIMEOUT,
+        metavar="SECONDS",
+        help="how long each driver or device may take (default: %(default)g)",
+    )
     arguments = parser.parse_args()
-    status: int = arguments.run(arguments.json)
-    _explain_missing_xpu()
+    status: int = arguments.run(arguments)
     return status

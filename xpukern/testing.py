@@ -159,7 +159,7 @@ def assert_consistent(
     """
     __tracebackhide__ = True
     if not targets():
-        raise AssertionError("there is no xpu to compare with cpu; see `python -m xpukern devices`")
+        raise AssertionError("there is no xpu to compare with cpu; see `python -m xpukern doctor`")
     expected = _observe(Target(Device("cpu")), fn, args)
     for target in targets():
         place = f"{target} ({target.device.name})"

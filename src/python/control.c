@@ -64,13 +64,6 @@ static PyObject *synchronize(PyObject *Py_UNUSED(module), PyObject *args) {
     return ok ? Py_NewRef(Py_None) : NULL;
 }
 
-// A driver's threads must not be compiling or running while the process tears it down.
-static PyObject *finish_at_exit(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
-    if (!xk_is_forked_child() && !on_open_devices(finish, NULL, "exit"))
-        PyErr_Clear();
-    Py_RETURN_NONE;
-}
-
 static bool release_caches(XkDevice *device, PyObject *Py_UNUSED(arrays)) {
     xk_pool_empty(device);
     xk_staging_release(device);
@@ -124,6 +117,5 @@ PyMethodDef control_functions[] = {
     {"stats", AS_FUNCTION(stats), WITH_KEYWORDS,
      "stats(device=None)\n--\n\nCounters and memory use of one device, or of all together."},
     {"_count_fallback", count_fallback, METH_O, NULL},
-    {"_finish_at_exit", finish_at_exit, METH_NOARGS, NULL},
     {0},
 };

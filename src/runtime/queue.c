@@ -34,7 +34,10 @@ int64_t xk_launch_cost_limit(const XkDevice *device) { return device->compute_un
 
 // Less work than this ends before a user misses Ctrl-C; more hides the start of a thread.
 static int64_t long_wait_cost(const XkDevice *device) {
-    return xk_launch_cost_limit(device) / (device->kind == XK_CPU_RUNTIME ? 128 : 1);
+    if (device->kind != XK_CPU_RUNTIME)
+        return xk_launch_cost_limit(device);
+    // One without vectors imitates a GPU, and is slower by far.
+    return device->has_simd_vectors ? device->compute_units << 26 : 1 << 22;
 }
 
 static cl_command_queue create_handle(const XkDevice *device, bool profiles) {
