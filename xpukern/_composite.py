@@ -24,9 +24,8 @@ from ._core import (
     rint,
 )
 from ._dtypes import kind_of
-from ._elementwise import store
+from ._elementwise import promotes_as, store
 from ._fallback import fall_back
-from ._manipulation import as_array
 from ._settings import config
 
 __all__ = ["clip", "divmod", "frexp", "round"]
@@ -40,10 +39,6 @@ def _is_loose(bound: Any, x: Array, side: str) -> bool:
     return bound <= limits.min if side == "min" else bound >= limits.max
 
 
-def _promotes_as(value: Any) -> Any:
-    return value if type(value) in (int, float, complex) else as_array(value).dtype
-
-
 def promoting_clip(
     x: Any, /, min: Any = None, max: Any = None, out: Array | None = None, **more: Any
 ) -> Any:
@@ -55,7 +50,7 @@ def promoting_clip(
     min, max = (
         None if _is_loose(bound, x, side) else bound for bound, side in ((min, "min"), (max, "max"))
     )
-    types = [_promotes_as(bound) for bound in (min, max) if bound is not None]
+    types = [promotes_as(bound) for bound in (min, max) if bound is not None]
     x = x.astype(np.result_type(x.dtype, *types), copy=False)
     x = x if min is None else maximum(x, min)
     if max is None:

@@ -62,6 +62,16 @@ def convert(values: _Host, dtype: np.dtype[Any], order: Literal["C", "F", "A", "
     return result
 
 
+def without_integer_zeros(divisors: Any) -> _Host:
+    """NumPy leaves the reciprocal of an integer zero undefined. That of two is 0, as it must be."""
+    values: _Host = np.asanyarray(divisors)
+    if _is_inexact(values.dtype):
+        return values
+    values = values.astype(np.int8 if values.dtype == np.bool_ else values.dtype)
+    values[values == 0] = 2
+    return values
+
+
 def _sum_in_blocks(values: _Host, axis: int) -> _Host:
     """NumPy sums pairwise only along a contiguous axis, and in plain sequence along others."""
     values = np.moveaxis(values, axis, 0)

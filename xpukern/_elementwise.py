@@ -23,9 +23,15 @@ from ._core import (
 )
 from ._dtypes import kind_of
 from ._fallback import fall_back
+from ._manipulation import as_array
 from ._settings import config
 
 __all__ = ["floor_divide", "pow"]
+
+
+def promotes_as(value: Any) -> Any:
+    """What `np.result_type` needs of an operand: a Python number itself, or else its dtype."""
+    return value if type(value) in (int, float, complex) else as_array(value).dtype
 
 
 def _as_mask(where: Any, device: Device) -> Array:
@@ -59,20 +65,18 @@ def apply_where(ufunc: np.ufunc, inputs: Sequence[Any], out: Any, dtype: Any, wh
     device = _common_device(ufunc.__name__, inputs, out, where) or Device()
     if device.type == "cpu":
         return fall_back(ufunc, inputs, {"out": out, "dtype": dtype, "where": where})
-    if ufunc is np.power:
-        inputs = (inputs[0], _without_masked_negatives(inputs[1], where, device))
+    function = getattr(_core, ufunc.__name__)
     with config(device=device):
-        return store(getattr(_core, ufunc.__name__)(*inputs, dtype=dtype), out, where)
-
-
-def _without_masked_negatives(exponent: Any, where: Any, device: Device) -> Any:
-    """A negative integer exponent is an error only where the mask selects it."""
-    if type(exponent) is int:
-        return exponent if exponent >= 0 or _as_mask(where, device).any() else 0
-    if not np.ndim(exponent) and not isinstance(exponent, Array):
-        return exponent
-    exponent = asarray(exponent, device=device)
-    return store(exponent, None, where) if exponent.dtype.kind == "i" else exponent
+        try:
+            values = function(*inputs, dtype=dtype)
+        except ValueError:
+            if ufunc is not np.power:
+                raise
+            # A negative integer exponent is an error only where the mask selects it.
+            base, exponent = inputs
+            dtype = np.result_type(*map(promotes_as, inputs)) if dtype is None else dtype
+            values = power(base, store(asarray(exponent, dtype), None, where), dtype=dtype)
+    return store(values, out, where)
 
 
 def _may_take_root(exponent: Any) -> bool:

@@ -62,7 +62,8 @@ static T T_multiply(T a, T b) { return (T)((W)a * (W)b); }
 
 static T T_negative(T a) { return (T)(0 - (W)a); }
 
-static T T_reciprocal(T a) { return T_absolute(a) == 1 ? a : 0; }
+// Rusticl 22.3 miscompiles the equivalent selection for a boolean that was converted to int8.
+static T T_reciprocal(T a) { return (T)((W)a * (T_absolute(a) == 1)); }
 
 static T T_left_shift(T a, T count) { return (U)count < 8 * sizeof(T) ? (T)((W)a << count) : 0; }
 

@@ -65,6 +65,15 @@ static PyObject *call_on_cpu(PyObject *function, PyObject *const *inputs, int co
                : wrap_host(result);
 }
 
+static PyObject *apply_on_cpu(int ufunc, PyObject *const *inputs, PyObject *out) {
+    if (ufunc != XK_OP_RECIPROCAL)
+        return call_on_cpu(numpy_ufunc(ufunc), inputs, ufunc_input_count(ufunc), out);
+    PyObject *divisor = call_python("xpukern._cpu", "without_integer_zeros", "(O)", inputs[0]);
+    PyObject *result = divisor ? call_on_cpu(numpy_ufunc(ufunc), &divisor, 1, out) : NULL;
+    Py_XDECREF(divisor);
+    return result;
+}
+
 PyObject *run_operation(Device *device, const XkOperation *operation, Array *out,
                         const char *name) {
     Array *result = out ? (Array *)Py_NewRef(out) : new_array(device);
@@ -131,7 +140,7 @@ PyObject *apply_ufunc(int ufunc, PyObject *const *inputs, PyObject *out, PyObjec
         return NULL;
     if (!device->xpu)
         return is_given(dtype) ? ufunc_in_numpy(ufunc, inputs, out, dtype)
-                               : call_on_cpu(numpy_ufunc(ufunc), inputs, count, out);
+                               : apply_on_cpu(ufunc, inputs, out);
     if (out && !is_array(out))
         return PyErr_Format(PyExc_TypeError, "out must be an array, got %s", Py_TYPE(out)->tp_name);
     for (int i = 0; i < count; i++) {
