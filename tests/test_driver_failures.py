@@ -68,10 +68,11 @@ def test_a_late_failure_spoils_what_was_in_flight_and_its_dependants(layer):
     code = """
         x = xk.asarray([1, 2])
         lost = x + x
-        with failing("clFinish -5", xk.DeviceError, "clFinish failed with CL_OUT_OF_RESOURCES"):
+        cause = "clFinish failed with CL_OUT_OF_RESOURCES"
+        with failing("clFinish -5", xk.DeviceError, cause + r".*queued was \\[add -> int64\\]"):
             xk.synchronize(lost)
         for read in (lost.numpy, (lost + lost).numpy, lost.sum):
-            with pytest.raises(xk.DeviceError, match="lost in an earlier device failure"):
+            with pytest.raises(xk.DeviceError, match=f"lost .*{cause}.* add -> int64"):
                 read()
         lost[...] = x
         print((x + x).tolist(), lost.tolist())
@@ -88,7 +89,8 @@ def test_the_pool_empties_itself_before_reporting_a_shortage(layer, call):
         with failing("{call} -4 1"):
             kept = x + x
             print(kept.tolist(), xk.stats()["memory_cached"])
-        with failing("{call} -4", xk.OutOfMemoryError, "CL_MEM_OBJECT_ALLOCATION_FAILURE"):
+        message = "ALLOCATION_FAILURE.* 512 bytes with [0-9]+ in use.* total_memory is [0-9]+"
+        with failing("{call} -4", xk.OutOfMemoryError, message):
             xk.synchronize(x + x)
     """
     assert run_with_failures(layer, code).stdout == "[2, 4] 0\n"

@@ -1,6 +1,7 @@
 """Compiled kernels on disk."""
 
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -35,6 +36,26 @@ def test_concurrent_processes_leave_one_good_entry(tmp_path):
     with ThreadPoolExecutor(3) as pool:
         assert 1 in set(pool.map(compiles, [tmp_path] * 3))
     assert (len(entries(tmp_path)), compiles(tmp_path)) == (1, 0)
+
+
+@pytest.mark.parametrize("moment", ["os.fdopen", "os.replace"])
+def test_a_process_killed_while_it_writes_harms_no_other(tmp_path, moment):
+    code = f"""
+        import os, signal
+
+        def die(*arguments):
+            if isinstance(arguments[0], int):
+                os.write(arguments[0], bytes(100))
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        {moment} = die
+        (xk.asarray([1, 2]) * 3).tolist()
+    """
+    assert run_python(code, check=False, XPUKERN_CACHE_DIR=tmp_path).returncode == -signal.SIGKILL
+    assert len(entries(tmp_path)) == 1
+    with ThreadPoolExecutor(4) as pool:
+        assert 1 in set(pool.map(compiles, [tmp_path] * 4))
+    assert compiles(tmp_path) == 0
 
 
 def test_a_damaged_entry_is_replaced(tmp_path):

@@ -36,13 +36,32 @@ def test_a_result_past_the_buffer_limit_is_refused_at_the_call(xpu):
             create()
 
 
+@pytest.mark.parametrize("shape", [-1, (2, -3), (2**62, 4), (2**31,) * 3, 2**63, (0, 2**62, 2**62)])
+@pytest.mark.parametrize("create", [xk.empty, xk.zeros, xk.ones], ids=lambda f: f.__name__)
+def test_negative_and_overflowing_shapes(xpu_device, create, shape):
+    with pytest.raises(ValueError, match=r"negative|too big|[Mm]aximum allowed"):
+        create(shape)
+
+
+def test_a_hundred_thousand_queued_operations():
+    x = xk.asarray(np.zeros(8, np.int32))
+    with counting() as growth, xk.config(fusion=False):
+        for _ in range(100_000):
+            x = x + 1
+    assert x.tolist() == [100_000] * 8
+    assert growth["launches"] == 100_000
+    assert growth["memory_in_use"] + growth["memory_cached"] <= 1024
+
+
 @pytest.mark.reference_drivers
 def test_a_full_device_keeps_its_arrays_and_works_in_place():
     code = """
         import pytest
         size = xk.Device().max_allocation
         arrays = [xk.empty(size, xk.uint8) for _ in range(xk.Device().total_memory // size)]
-        with pytest.raises(xk.OutOfMemoryError, match="total_memory"):
+        total = xk.Device().total_memory
+        message = f"{size} bytes with {total} in use: .* total_memory is {total} bytes"
+        with pytest.raises(xk.OutOfMemoryError, match=message):
             xk.empty(size, xk.uint8)
         x = arrays[0]
         x[...] = 2

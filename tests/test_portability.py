@@ -121,3 +121,27 @@ def test_instructions_that_do_not_build_give_way_to_portable_ones(layer, claim):
     log = run_python(code, **layer, LAYER_GPU=1, **claim, **settings).stderr
     assert "build failed; using portable instructions" in log
     assert "launch matmul (rebuild float64)" in log
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"LAYER_BREAK_SOURCE": "FOR_EACH_MODULUS"},
+        {"LAYER_BREAK_SOURCE": "ITEM_ROWS"},
+        {"LAYER_FAIL": "clBuildProgram -5 1 2"},
+    ],
+    ids=["another kernel", "the portable kernel too", "a shortage"],
+)
+def test_other_build_failures_do_not_rule_instructions_out(layer, fault):
+    code = """
+        import os, pytest
+        a = xk.asarray(np.ones((64, 64)))
+        with pytest.raises(xk.DeviceError, match="clBuildProgram"):
+            a @ a
+        os.environ.update(LAYER_FAIL="", LAYER_BREAK_SOURCE="dot_4x8")
+        with xk.config(trace=True):
+            assert (a @ a).numpy()[3, 4] == 64
+    """
+    claim = {"LAYER_GPU": 1, "LAYER_EXTENSIONS": "cl_khr_integer_dot_product"}
+    log = run_python(code, **layer, **claim, **fault, XPUKERN_FP64="emulated").stderr
+    assert "build failed; using portable instructions" in log
