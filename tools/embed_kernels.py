@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-DTYPE_SETS = {"signed", "unsigned", "integer", "half", "float", "complex", "real"}
+DTYPE_SETS = {"signed", "unsigned", "integer", "half", "float", "complex", "real", "carrier"}
 ATTRIBUTE = re.compile(r"__attribute__\(\(.*?\)\)+")
 NAME_PATTERNS = [
     re.compile(r"#define\s+(\w+)"),

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import functools
 import inspect
-import operator
 import sys
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ._core import Array, Device, _common_device, _count_fallback, asarray
+from ._core import Array, Device, _common_device, _count_fallback
 from ._mirror import Mirror
 from ._settings import get_config
 
@@ -134,18 +133,3 @@ def fall_back(
         [value for key, value in named if key in _PARAMETER_NAMES],
     )
     return _run(name, device or default_device or Device(), function, args, kwargs)
-
-
-def get_item(array: Array, key: Any) -> Any:
-    _common_device("indexing", array, (), key)
-    return _run("indexing with an array", array.device, operator.getitem, (array, key), {})
-
-
-def set_item(array: Array, key: Any, value: Any) -> None:
-    _common_device("assignment", array, (), (key, value))
-    # NumPy's conversions differ from the devices' where its result is undefined.
-    if hasattr(value, "dtype"):
-        value = asarray(value, array.dtype, device=None if isinstance(value, Array) else "cpu")
-        value = value if value.device is array.device else value.numpy()
-    name = "assignment through an array index"
-    _run(name, array.device, operator.setitem, (array, key, value), {})

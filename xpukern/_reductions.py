@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-import builtins
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
-from numpy.typing import DTypeLike
+from numpy.lib.array_utils import normalize_axis_index
 
-from . import _core
 from ._core import (
     Array,
     _common_device,
+    _find_extreme,
+    _implementations,
     add,
     asarray,
+    isnan,
     maximum,
     minimum,
     multiply,
-    sqrt,
     where,
 )
 from ._creation import full_like
 from ._fallback import fall_back
-from ._manipulation import as_array, broadcast_to, deliver
+from ._manipulation import broadcast_to, deliver, expand_dims
+from ._spread import std, var
+from ._ufunc_methods import implementations
 
-__all__ = ["std", "var"]
+__all__ = ["argmax", "argmin", "std", "var"]
 
 _Axes = int | Sequence[int] | None
 
@@ -68,72 +68,40 @@ def reduce_selected(
     elif initial is not None:
         result = combine(result, asarray(initial, dtype, device=x.device))
     result = result.astype(dtype, copy=False)
-    return deliver(result, out, "no")
+    return deliver(result, out, "unsafe")
 
 
-def _variance(x: Array, axis: _Axes, dtype: Any, ddof: float, keepdims: bool) -> tuple[Array, Any]:
-    """The variance in its working dtype, from two passes, and the dtype of the result."""
-    if dtype is None:
-        dtype = np.float64 if x.dtype.kind in "biu" else x.real.dtype
-    component = np.promote_types(dtype, np.float32)
-    working = np.promote_types(component, np.complex64 if x.dtype.kind == "c" else component)
-    x = x.astype(working, copy=False)
-    deviation = x - x.mean(axis, keepdims=True)
-    axes = range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim)
-    count = math.prod(x.shape[each] for each in axes)
-    squares = (deviation * deviation.conj()).real if x.dtype.kind == "c" else deviation * deviation
-    return squares.sum(axis, keepdims=keepdims) / builtins.max(count - float(ddof), 0.0), dtype
+def _find(name: str, x: Any, axis: int | None, out: Array | None, keepdims: bool) -> Any:
+    x = asarray(x, device=_common_device(name, x, out, ()))
+    if x.device.type == "cpu":
+        # ml_dtypes does not order NaN.
+        keys = x.astype(np.float32) if x.dtype.kind == "V" else x
+        return fall_back(getattr(np, name), (keys, axis, out), {"keepdims": keepdims})
+    if out is not None and not np.can_cast(out.dtype, np.int64):
+        raise TypeError(f"{name} cannot store its positions in an array of {out.dtype}")
+    axes = tuple(range(x.ndim))
+    if axis is not None:
+        axes = (normalize_axis_index(axis, x.ndim or 1),)[: x.ndim]
+    least = name == "argmin"
+    if x.dtype.kind == "c" and x.size:
+        x, least = (x == (x.min if least else x.max)(axes, keepdims=True)) | isnan(x), False
+    found = _find_extreme(x, sum(1 << each for each in axes), least)
+    return deliver(expand_dims(found, axes) if keepdims else found, out, "unsafe")
 
 
-def _define_spread(name: str, summary: str) -> Any:
-    def spread(
-        x: Any,
-        /,
-        axis: _Axes = None,
-        dtype: DTypeLike | None = None,
-        out: Array | None = None,
-        ddof: float = 0,
-        keepdims: bool = False,
-        *,
-        correction: float | None = None,
-        **more: Any,
-    ) -> Any:
-        if correction is not None and ddof != 0:
-            raise ValueError("ddof and correction can't be provided simultaneously.")
-        ddof = ddof if correction is None else correction
-        if more or out is not None or (dtype is not None and np.dtype(dtype).kind != "f"):
-            return fall_back(getattr(np, name), (x, axis, dtype, out, ddof, keepdims), more)
-        variance, dtype = _variance(as_array(x), axis, dtype, ddof, keepdims)
-        return (sqrt(variance) if name == "std" else variance).astype(dtype, copy=False)
-
-    spread.__name__ = spread.__qualname__ = name
-    spread.__doc__ = f"{summary} over the given axes; over all by default."
-    return spread
+def argmin(
+    x: Any, /, axis: int | None = None, out: Array | None = None, *, keepdims: bool = False
+) -> Any:
+    """The first position of the least element, or of NaN; by default, in the flattened array."""
+    return _find("argmin", x, axis, out, keepdims)
 
 
-var = _define_spread("var", "The variance")
-std = _define_spread("std", "The standard deviation")
-
-METHODS = {"var": var, "std": std}
-
-
-def _reduce_with(reduction: Callable[..., Any], ufunc: np.ufunc) -> Callable[..., Any]:
-    def reduce(x: Any, axis: Any = 0, dtype: Any = None, out: Any = (None,), **more: Any) -> Any:
-        if ufunc in (np.add, np.multiply):
-            return reduction(x, axis, dtype, *out, **more)
-        if dtype is None:
-            return reduction(x, axis, *out, **more)
-        return fall_back(ufunc.reduce, (x, axis, dtype, *out), more)
-
-    return reduce
+def argmax(
+    x: Any, /, axis: int | None = None, out: Array | None = None, *, keepdims: bool = False
+) -> Any:
+    """The first position of the greatest element, or of NaN; by default, in the flattened array."""
+    return _find("argmax", x, axis, out, keepdims)
 
 
-for _name, _ufunc in {
-    "sum": np.add,
-    "prod": np.multiply,
-    "min": np.minimum,
-    "max": np.maximum,
-    "any": np.logical_or,
-    "all": np.logical_and,
-}.items():
-    _core._implementations[_ufunc.reduce] = _reduce_with(getattr(_core, _name), _ufunc)
+METHODS = {"argmax": argmax, "argmin": argmin, "std": std, "var": var}
+_implementations.update(implementations())

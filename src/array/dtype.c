@@ -1,6 +1,6 @@
 #include "array/dtype.h"
 
-const XkDtypeInfo xk_dtypes[XK_DTYPE_COUNT] = {
+const XkDtypeInfo xk_dtypes[XK_KERNEL_TYPE_COUNT] = {
     [XK_B8] = {"bool", "b8", "uchar", 1, XK_B8, XK_U8},
     [XK_I8] = {"int8", "i8", "char", 1, XK_I8, XK_U8},
     [XK_I16] = {"int16", "i16", "short", 2, XK_I16, XK_U16},
@@ -16,4 +16,9 @@ const XkDtypeInfo xk_dtypes[XK_DTYPE_COUNT] = {
     [XK_F64] = {"float64", "f64", "double", 8, XK_F64, XK_U64},
     [XK_C64] = {"complex64", "c64", "float", 8, XK_F32, XK_U32},
     [XK_C128] = {"complex128", "c128", "double", 16, XK_F64, XK_U64},
+    [XK_SCALED32] = {"partial products", "scaled32", "uint", 8, XK_U32, XK_U32},
+    [XK_SCALED64] = {"partial products", "scaled64", "ulong", 16, XK_U64, XK_U64},
+    [XK_RANKED32] = {"candidates", "ranked32", "ulong", 8, XK_RANKED32, XK_U64},
+    [XK_RANKED64] = {"candidates", "ranked64", "ulong", 16, XK_U64, XK_U64},
+    [XK_RUN64] = {"partial sums", "run64", "ulong", 16, XK_U64, XK_U64},
 };

@@ -21,6 +21,13 @@ typedef enum {
     XK_C64,
     XK_C128,
     XK_DTYPE_COUNT,
+    // Pairs that reductions and scans carry their totals in; see kernels/totals/.
+    XK_SCALED32 = XK_DTYPE_COUNT,
+    XK_SCALED64,
+    XK_RANKED32,
+    XK_RANKED64,
+    XK_RUN64,
+    XK_KERNEL_TYPE_COUNT,
 } XkDtype;
 
 // Sets of dtypes, one bit each.
@@ -33,7 +40,8 @@ enum {
     XK_SET_COMPLEX = 1 << XK_C64 | 1 << XK_C128,
     XK_SET_REAL = 1 << XK_B8 | XK_SET_INTEGER | XK_SET_HALF | XK_SET_FLOAT,
     XK_SET_ANY = XK_SET_REAL | XK_SET_COMPLEX,
-    XK_SET_NEEDS_FP64 = 1 << XK_F64 | 1 << XK_C128,
+    XK_SET_CARRIER = (1 << XK_KERNEL_TYPE_COUNT) - (1 << XK_DTYPE_COUNT),
+    XK_SET_NEEDS_FP64 = 1 << XK_F64 | 1 << XK_C128 | 1 << XK_SCALED64 | 1 << XK_RUN64,
 };
 
 typedef struct {
@@ -45,7 +53,7 @@ typedef struct {
     XkDtype bits; // The unsigned type of a component's size.
 } XkDtypeInfo;
 
-extern const XkDtypeInfo xk_dtypes[XK_DTYPE_COUNT];
+extern const XkDtypeInfo xk_dtypes[XK_KERNEL_TYPE_COUNT];
 
 // One value of any dtype, in the first bytes; the rest are zero.
 typedef struct {
@@ -54,6 +62,8 @@ typedef struct {
 
 static inline bool xk_dtype_in(XkDtype dtype, unsigned set) { return set >> dtype & 1; }
 static inline int64_t xk_itemsize(XkDtype dtype) { return xk_dtypes[dtype].size; }
+
+static inline bool xk_is_pair(XkDtype dtype) { return xk_dtypes[dtype].real != dtype; }
 
 // Half types compute in float32.
 static inline XkDtype xk_compute_dtype(XkDtype dtype) {

@@ -217,3 +217,10 @@ void xk_remove_axis(XkLayout *layout, int position) {
         layout->strides[i] = layout->strides[i + 1];
     }
 }
+
+void xk_remove_axes(XkLayout *layout, uint32_t axes) {
+    for (int axis = layout->ndim - 1; axis >= 0; axis--) {
+        if (axes >> axis & 1)
+            xk_remove_axis(layout, axis);
+    }
+}

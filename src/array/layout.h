@@ -57,5 +57,8 @@ void xk_permute_axes(const XkLayout *from, const int *axes, XkLayout *to);
 void xk_reverse_axes(const XkLayout *from, XkLayout *to);
 void xk_insert_axis(XkLayout *layout, int position);
 void xk_remove_axis(XkLayout *layout, int position);
+// `axes` has one bit for each.
+void xk_remove_axes(XkLayout *layout, uint32_t axes);
+static inline uint32_t xk_all_axes(int ndim) { return (uint32_t)(((uint64_t)1 << ndim) - 1); }
 
 #endif

@@ -113,6 +113,22 @@ bool xk_view_allocate(XkDevice *device, XkView *view) {
     return view->storage;
 }
 
+XkView xk_slice(const XkView *view, int axis, int64_t start, int64_t length) {
+    XkView part = *view;
+    part.layout.offset += start * part.layout.strides[axis];
+    part.layout.shape[axis] = xk_min(length, part.layout.shape[axis] - start);
+    return part;
+}
+
+bool xk_scratch(XkDevice *device, XkDtype dtype, int ndim, const int64_t *shape, XkView *view) {
+    view->dtype = dtype;
+    view->layout.ndim = ndim;
+    for (int i = 0; i < ndim; i++)
+        view->layout.shape[i] = shape[i];
+    xk_layout_pack(&view->layout, xk_itemsize(dtype), NULL);
+    return xk_view_allocate(device, view);
+}
+
 void xk_view_keep_part(XkView *view, bool imaginary) {
     view->dtype = xk_dtypes[view->dtype].real;
     view->layout.offset += imaginary ? xk_itemsize(view->dtype) : 0;
@@ -121,6 +137,13 @@ void xk_view_keep_part(XkView *view, bool imaginary) {
 void xk_view_release(XkView *view) {
     xk_storage_free(view->storage);
     view->storage = NULL;
+}
+
+void xk_views_release(XkView *const *views, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (views[i])
+            xk_view_release(views[i]);
+    }
 }
 
 void xk_storage_free(XkStorage *storage) {

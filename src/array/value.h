@@ -85,9 +85,19 @@ XkStorage *xk_storage_new(XkDevice *device, int64_t bytes, XkNode *node, XkBuffe
 bool xk_view_allocate(XkDevice *device, XkView *view);
 // Frees the view's storage, if any, and leaves it with none.
 void xk_view_release(XkView *view);
+// The same for several views, of which any may be NULL.
+#define XK_RELEASE(...)                                                                            \
+    xk_views_release((XkView *[]){__VA_ARGS__},                                                    \
+                     sizeof((XkView *[]){__VA_ARGS__}) / sizeof(XkView *))
+void xk_views_release(XkView *const *views, size_t count);
 void xk_storage_free(XkStorage *storage);
 void xk_storage_swap(XkStorage *a, XkStorage *b);
 
+static inline XkBuffer *xk_buffer_of(const XkView *view) { return view->storage->value->buffer; }
+// Up to `length` of `axis`, from `start` on.
+XkView xk_slice(const XkView *view, int axis, int64_t start, int64_t length);
+// A new C-order array of arbitrary contents.
+bool xk_scratch(XkDevice *device, XkDtype dtype, int ndim, const int64_t *shape, XkView *view);
 // Narrows a view to its real part, or a complex one to its imaginary part.
 void xk_view_keep_part(XkView *view, bool imaginary);
 

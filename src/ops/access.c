@@ -113,6 +113,11 @@ static bool compute_readers(XkValue *value, const XkValue *source, bool stop_at_
     return true;
 }
 
+bool xk_prepare_to_overwrite(const XkView *target) {
+    XkValue *value = target->storage->value, *reader = NULL;
+    return xk_compute(value) && compute_readers(value, NULL, false, &reader);
+}
+
 static bool write_part(const XkCall *call, const XkView *target, const XkOperation *operation);
 
 // `source` is all of a value with the target's shape and dtype. `frame` may be NULL.

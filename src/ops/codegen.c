@@ -20,7 +20,6 @@ typedef struct {
 } Writer;
 
 static const char *tag(XkDtype dtype) { return xk_dtypes[dtype].tag; }
-static bool is_complex(int dtype) { return xk_dtype_in(dtype, XK_SET_COMPLEX); }
 
 static int operand_count(const XkStep *step) {
     return step->op < XK_OP_COUNT ? xk_ops[step->op].operand_count : step->op == XK_STEP_CAST;
@@ -28,7 +27,7 @@ static int operand_count(const XkStep *step) {
 
 bool xk_step_has_vector_form(const XkStep *step, const XkStep *steps, unsigned conditions) {
     // Planners ask at every launch.
-    static uint8_t known[XK_IF_EMULATED][XK_OP_COUNT + XK_DTYPE_COUNT][XK_DTYPE_COUNT];
+    static uint8_t known[XK_IF_EMULATED][XK_OP_COUNT + XK_KERNEL_TYPE_COUNT][XK_KERNEL_TYPE_COUNT];
     if (operand_count(step) == 0)
         return true;
     int from = steps[step->operands[0]].dtype;
@@ -72,7 +71,7 @@ static void write_lane(const Writer *writer, int index, int lane) {
         xk_print(writer->text, "v%d", index);
     else if (writer->forms[index] == PER_LANE)
         xk_print(writer->text, "v%d_%d", index, lane);
-    else if (is_complex(writer->spec->steps[index].dtype))
+    else if (xk_is_pair(writer->spec->steps[index].dtype))
         xk_print(writer->text, "v%d.s%x%x", index, 2 * lane, 2 * lane + 1);
     else
         xk_print(writer->text, "v%d.s%x", index, lane);
@@ -214,14 +213,28 @@ static void write_result(const Writer *writer, int stream) {
     }
 }
 
+static void write_fed_items(const Writer *writer) {
+    for (int i = 0; i < writer->spec->fed_count; i++) {
+        for (int lane = 0; lane < writer->lanes; lane++) {
+            xk_print(writer->text, "    items[%d].%c = ", lane, 'a' + i);
+            write_lane(writer, writer->spec->fed_steps[i], lane);
+            xk_print(writer->text, ";\n");
+        }
+    }
+}
+
 static void write_evaluation(Writer *writer, const char *name, int lanes) {
     const XkProgramSpec *spec = writer->spec;
     writer->lanes = lanes;
     xk_print(writer->text, "INLINE void %s(BUFFERS, const Arguments *args, Cursor cursor%s) {\n",
-             name, spec->family == XK_REDUCE ? ", Total *values" : "");
+             name,
+             spec->family == XK_REDUCE ? ", Total *values"
+             : spec->family == XK_FED  ? ", Item *items"
+                                       : "");
     for (int i = 0; i < spec->step_count; i++)
         write_step(writer, i);
-    for (int i = spec->output_count; i > 0; i--)
+    write_fed_items(writer);
+    for (int i = spec->output_count; spec->family != XK_FED && i > 0; i--)
         write_result(writer, spec->traversal.stream_count - i);
     xk_print(writer->text, "}\n");
 }
@@ -243,16 +256,12 @@ static void write_buffer_list(const Writer *writer, const char *macro, bool with
 }
 
 static void write_reducer(const Writer *writer, int group_size) {
-    static const char *const identities[XK_OP_COUNT] = {[XK_OP_ADD] = "zero",
-                                                        [XK_OP_MULTIPLY] = "one",
-                                                        [XK_OP_MINIMUM] = "highest",
-                                                        [XK_OP_MAXIMUM] = "lowest"};
     const XkProgramSpec *spec = writer->spec;
     int last = spec->traversal.stream_count - 1;
     const char *total = tag(spec->steps[spec->streams[last].step].dtype);
     XkText *text = writer->text;
     xk_print(text, "typedef %s Total;\n", total);
-    xk_print(text, "#define IDENTITY %s_%s()\n", total, identities[spec->reducer]);
+    xk_print(text, "#define IDENTITY %s_%s()\n", total, xk_identity_name(spec->reducer));
     xk_print(text, "#define COMBINE %s_%s\n", total, xk_ops[spec->reducer].name);
     xk_print(text, "#define FINISH(total) %s_from_%s(", tag(spec->streams[last].dtype), total);
     if (spec->averages)
@@ -282,7 +291,7 @@ static void write_elementwise_options(const Writer *writer) {
              spec->traversal.stream_count - 2);
 }
 
-static void write_label(const XkProgramSpec *spec, XkText *label) {
+void xk_label_steps(const XkProgramSpec *spec, XkText *label) {
     bool named[XK_OP_COUNT] = {false};
     for (int i = 0; i < spec->step_count; i++) {
         int op = spec->steps[i].op;
@@ -291,34 +300,43 @@ static void write_label(const XkProgramSpec *spec, XkText *label) {
             named[op] = true;
         }
     }
+}
+
+static void write_label(const XkProgramSpec *spec, XkText *label) {
+    xk_label_steps(spec, label);
     if (spec->family == XK_REDUCE)
         xk_print(label, "%s%s.reduce", label->length ? "+" : "", xk_ops[spec->reducer].name);
     xk_print(label, "%s -> %s", label->length ? "" : "copy",
              xk_dtypes[spec->streams[spec->traversal.stream_count - 1].dtype].name);
 }
 
-static void generate(const XkDevice *device, const void *key, XkKernelText *text) {
-    const XkProgramSpec *spec = key;
+void xk_write_program(XkText *body, const XkDevice *device, const XkProgramSpec *spec) {
     const XkTuning *tuning = xk_tuning(device);
-    XkText body = {0};
     Writer writer = {.spec = spec,
-                     .text = &body,
+                     .text = body,
                      .conditions = xk_library_conditions(device, spec->emulate64),
                      .simd = tuning->simd};
-    xk_write_traversal(&body, &spec->traversal);
+    xk_write_traversal(body, &spec->traversal);
     write_buffer_list(&writer, "BUFFERS", true);
     write_buffer_list(&writer, "BUFFER_NAMES", false);
-    xk_print(&body, "#define SIMD %d\n#define OUTPUT stream%d\n", tuning->simd,
+    xk_print(body, "#define SIMD %d\n#define OUTPUT stream%d\n", tuning->simd,
              spec->traversal.stream_count - 1);
     if (spec->family == XK_REDUCE)
         write_reducer(&writer, tuning->group_size);
-    else
+    else if (spec->family == XK_ELEMENTWISE)
         write_elementwise_options(&writer);
     write_evaluation(&writer, "evaluate_one", 1);
     if (spec->traversal.lanes > 1)
         write_evaluation(&writer, "evaluate_lanes", spec->traversal.lanes);
+}
+
+static void generate(const XkDevice *device, const void *key, XkKernelText *text) {
+    const XkProgramSpec *spec = key;
+    XkText body = {0};
+    xk_write_program(&body, device, spec);
     xk_print(&body, "%s", spec->family == XK_REDUCE ? xk_reduce_cl : xk_elementwise_cl);
-    xk_link(&text->source, &body, writer.conditions, spec->traversal.lanes);
+    xk_link(&text->source, &body, xk_library_conditions(device, spec->emulate64),
+            spec->traversal.lanes);
     xk_text_free(&body);
     write_label(spec, &text->label);
 }

@@ -138,3 +138,22 @@ bool xk_apply(const XkCall *call, const XkOperation *operation, XkView *result) 
     return xk_result_layout(operation, &result->layout) &&
            xk_apply_with_layout(call, operation, result);
 }
+
+bool xk_derive(const XkCall *call, const XkOperation *operation, XkView *view) {
+    XkView result;
+    if (!xk_result_layout(operation, &result.layout) || !xk_defer(call, operation, &result))
+        return false;
+    xk_storage_free(view->storage);
+    view->storage = result.storage;
+    view->dtype = result.dtype;
+    xk_layout_copy(&view->layout, &result.layout);
+    return true;
+}
+
+bool xk_fill_vector(const XkCall *call, XkDtype dtype, int64_t length, int64_t value,
+                    XkView *view) {
+    XkOperation fill = xk_copy_of(xk_scalar_input(XK_I64, value, dtype));
+    view->layout = (XkLayout){.ndim = 1, .shape = {length}, .strides = {xk_itemsize(dtype)}};
+    return xk_check_shape(&view->layout, xk_itemsize(dtype)) &&
+           xk_apply_with_layout(call, &fill, view);
+}

@@ -39,6 +39,12 @@ static inline XkInput xk_scalar_input(XkDtype dtype, uint64_t bits, XkDtype conv
         .kind = XK_OPERAND_SCALAR, .dtype = dtype, .converted = converted, .scalar = {{bits}}};
 }
 
+// The offset and strides of `layout` count in ones.
+static inline XkInput xk_counter_input(const XkLayout *layout, XkDtype converted) {
+    return (XkInput){
+        .kind = XK_OPERAND_COUNTER, .dtype = XK_I64, .converted = converted, .layout = layout};
+}
+
 static inline XkOperation xk_copy_of(XkInput input) {
     return (XkOperation){.op = XK_OP_COPY, .dtype = input.converted, .inputs = {input}};
 }
@@ -51,6 +57,11 @@ bool xk_apply(const XkCall *call, const XkOperation *operation, XkView *result);
 // As `xk_apply_with_layout`, for a result that a kernel will inline: it stays pending whatever
 // the settings, and may be larger than the device's memory.
 bool xk_defer(const XkCall *call, const XkOperation *operation, XkView *result);
+// As `xk_defer`, with the layout that `xk_apply` would choose. The result replaces what `view`
+// held, which may be nothing or one of the inputs.
+bool xk_derive(const XkCall *call, const XkOperation *operation, XkView *view);
+// Makes a pending vector whose elements are all `value`.
+bool xk_fill_vector(const XkCall *call, XkDtype dtype, int64_t length, int64_t value, XkView *view);
 XkNode *xk_make_node(const XkCall *call, const XkOperation *operation, const XkLayout *layout);
 
 #endif

@@ -6,8 +6,6 @@
 
 enum {
     MAX_VECTOR_WIDTH = 16,
-    // Below this a launch costs more than the work, and one simple kernel serves all layouts.
-    MIN_SIZE_FOR_LANES = 1 << 14,
     // Lanes repeat code. Past this many instructions, computing hides the memory's latency anyway.
     MAX_REPEATED_COST = 640,
     MAX_SPREAD_LANES = 8,
@@ -44,24 +42,28 @@ static int64_t repeated_cost(const XkProgram *program) {
     return cost;
 }
 
+static int lanes_in(int bytes, XkDtype dtype) {
+    return (int)xk_min(bytes / xk_itemsize(dtype), MAX_VECTOR_WIDTH >> xk_is_pair(dtype));
+}
+
+int xk_lane_limit(const XkDevice *device, XkDtype dtype) {
+    return lanes_in(xk_tuning(device)->pack_bytes, dtype);
+}
+
 int xk_lane_count(const XkProgram *program) {
-    if (program->size < MIN_SIZE_FOR_LANES)
+    if (program->size < XK_MIN_SIZE_FOR_LANES)
         return 1;
     const XkProgramSpec *spec = &program->spec;
-    const XkTuning *tuning = xk_tuning(program->device);
-    int64_t lanes = MAX_VECTOR_WIDTH;
-    for (int i = 0; i < program->stream_count; i++) {
-        XkDtype dtype = spec->streams[i].is_counter ? XK_B8 : program->streams[i].dtype;
-        bool is_total = spec->family == XK_REDUCE && i == program->stream_count - 1;
-        // Totals stay in registers, so twice the bytes do no harm.
-        lanes = xk_min(lanes, tuning->pack_bytes * (is_total ? 2 : 1) / xk_itemsize(dtype));
-        if (xk_dtype_in(dtype, XK_SET_COMPLEX))
-            lanes = xk_min(lanes, MAX_VECTOR_WIDTH / 2);
+    bool reduces = spec->family == XK_REDUCE;
+    int64_t lanes = MAX_VECTOR_WIDTH, cost = repeated_cost(program);
+    for (int i = 0; i < program->stream_count - reduces; i++) {
+        if (!spec->streams[i].is_counter)
+            lanes = xk_min(lanes, xk_lane_limit(program->device, program->streams[i].dtype));
     }
-    int64_t cost = repeated_cost(program);
-    if (spec->family == XK_REDUCE) {
+    if (reduces) {
+        // Totals stay in registers, so twice the bytes do no harm.
         XkDtype total = spec->steps[spec->streams[program->stream_count - 1].step].dtype;
-        lanes = xk_min(lanes, tuning->pack_bytes * 2 / xk_itemsize(total));
+        lanes = xk_min(lanes, lanes_in(2 * xk_tuning(program->device)->pack_bytes, total));
         cost += xk_op_cost(spec->reducer, total, spec->emulate64);
     }
     return (int)xk_floor_pow2(xk_min(lanes, MAX_REPEATED_COST / xk_max(cost, 1)));

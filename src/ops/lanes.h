@@ -5,6 +5,11 @@
 
 #include "ops/program.h"
 
+// Below this a launch costs more than the work, and one simple kernel serves all layouts.
+enum { XK_MIN_SIZE_FOR_LANES = 1 << 14 };
+
+// How many elements a work-item can move at once.
+int xk_lane_limit(const XkDevice *device, XkDtype dtype);
 // Starts a traversal of all the program's streams.
 void xk_traverse_program(const XkProgram *program, XkTraversal *traversal);
 // How many lanes suit the program; 1 for small arrays and large expressions.

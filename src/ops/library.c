@@ -29,7 +29,7 @@ unsigned xk_library_conditions(const XkDevice *device, bool emulate64) {
 
 // Reads a dtype's tag from the start of `*name`, or returns -1.
 static int take_dtype(const char **name) {
-    for (int dtype = 0; dtype < XK_DTYPE_COUNT; dtype++) {
+    for (int dtype = 0; dtype < XK_KERNEL_TYPE_COUNT; dtype++) {
         size_t length = strlen(xk_dtypes[dtype].tag);
         if (strncmp(*name, xk_dtypes[dtype].tag, length) == 0) {
             *name += length;

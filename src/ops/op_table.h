@@ -91,7 +91,12 @@ typedef enum { XK_TRIVIAL, XK_SIMPLE, XK_DIVISION, XK_ELEMENTARY } XkEffort;
     X(FREXP_MANTISSA, frexp_mantissa, frexp_mantissa, 1, SIMPLE) \
     X(FREXP_EXPONENT, frexp_exponent, frexp_exponent, 1, SIMPLE) \
     X(SELECT, select, select, 3, TRIVIAL) \
-    X(COMPARE_SIGNED, compare_signed, compare_signed, 2, TRIVIAL)
+    X(COMPARE_SIGNED, compare_signed, compare_signed, 2, TRIVIAL) \
+    X(COMPLEX, complex, complex, 2, TRIVIAL) \
+    X(LOCATE, locate, locate, 3, TRIVIAL) \
+    X(SORT_KEY, sort_key, sort_key, 2, TRIVIAL) \
+    X(RANKED, ranked, ranked, 2, TRIVIAL) \
+    X(IN_RUN, in_run, in_run, 2, TRIVIAL)
 // clang-format on
 
 #define XK_OP_ID(id, name, standard_name, operands, effort) XK_OP_##id,
@@ -110,5 +115,11 @@ extern const XkOpInfo xk_ops[XK_OP_COUNT];
 bool xk_op_has_kernel(XkOp op, XkDtype dtype);
 // Roughly the instructions for one element, which is also the size of its code.
 int64_t xk_op_cost(XkOp op, XkDtype dtype, bool emulate64);
+
+// The library function `T_<name>` that a reduction with `op` starts from; NULL if the order of
+// its operands matters.
+const char *xk_identity_name(XkOp op);
+// What reductions and scans with `op` accumulate elements of `dtype` in.
+XkDtype xk_total_dtype(XkOp op, XkDtype dtype);
 
 #endif

@@ -32,10 +32,11 @@ typedef struct {
     uint8_t step; // What an output stores.
 } XkStreamSpec;
 
-// The key of an elementwise or reducing kernel, up to its last step. It has no padding.
+// The key of a kernel that evaluates a program, up to its last step. It has no padding.
 typedef struct {
     uint8_t family, emulate64, tiled, frame_axes;
     uint8_t reducer, in_teams, lanes_are_outputs, averages;
+    uint8_t fed_count, fed_steps[2]; // See ops/feed.h.
     XkTraversalSpec traversal;
     uint8_t output_count, step_count;
     XkStreamSpec streams[XK_MAX_STREAMS];

@@ -18,18 +18,14 @@ typedef struct {
     bool along_rows; // Whether the fastest axis in memory is a reduced one.
 } Plan;
 
-static void remove_axes(XkLayout *layout, uint32_t axes) {
-    for (int axis = layout->ndim - 1; axis >= 0; axis--) {
-        if (axes >> axis & 1)
-            xk_remove_axis(layout, axis);
-    }
-}
-
 static void find_order(const XkProgram *program, int *order) {
     const int64_t *strides[XK_MAX_STREAMS];
-    for (int i = 0; i < program->stream_count; i++)
-        strides[i] = program->streams[i].strides;
-    xk_memory_order(program->ndim, program->shape, strides, program->stream_count, order);
+    int count = 0;
+    for (int i = 0; i < program->stream_count; i++) {
+        if (program->streams[i].buffer)
+            strides[count++] = program->streams[i].strides;
+    }
+    xk_memory_order(program->ndim, program->shape, strides, count, order);
 }
 
 static bool fastest_is_reduced(const XkProgram *program, const int *order, uint32_t axes) {
@@ -124,7 +120,7 @@ static bool launch(XkProgram *program, const XkReduction *reduction, int64_t div
     int64_t result_size = xk_size(&output->layout);
 
     XkProgramSpec *spec = &program->spec;
-    XkDtype total = xk_compute_dtype(reduction->operand_dtype);
+    XkDtype total = xk_total_dtype(reduction->op, reduction->operand_dtype);
     int step = xk_add_cast(program, xk_root_step(program), total);
     xk_add_scalar_word(program, divisor);
     // Until it has a buffer, a stream's strides count elements, whichever dtype it ends up with.
@@ -142,7 +138,7 @@ static bool launch(XkProgram *program, const XkReduction *reduction, int64_t div
     divide_work(program->device, &traversal, plan);
     describe_plan(&traversal, plan, result_size);
 
-    remove_axes(&output->layout, reduction->axes);
+    xk_remove_axes(&output->layout, reduction->axes);
     if (plan->parts > 1) {
         xk_insert_axis(&output->layout, 0);
         output->layout.shape[0] = plan->parts;
@@ -197,7 +193,7 @@ static bool reduce_pass(const XkCall *call, const XkReduction *reduction, const 
     XkView loaded;
     bool partial = false;
     result->storage = loaded.storage = NULL;
-    bool ok = xk_result_layout(&load, &loaded.layout) && xk_defer(call, &load, &loaded) &&
+    bool ok = xk_derive(call, &load, &loaded) &&
               reduce_value(reduction, loaded.storage->value, divisor, result, &partial);
     xk_storage_free(loaded.storage);
     if (ok && !partial)
@@ -205,19 +201,31 @@ static bool reduce_pass(const XkCall *call, const XkReduction *reduction, const 
     XkView parts = *result;
     XkReduction rest = *reduction;
     rest.axes = 1;
-    rest.operand_dtype = xk_compute_dtype(reduction->operand_dtype);
+    rest.operand_dtype = xk_total_dtype(reduction->op, reduction->operand_dtype);
     result->storage = NULL;
     ok = ok && reduce_pass(call, &rest, &parts, divisor, result);
     xk_storage_free(parts.storage);
     return ok;
 }
 
-static bool reduce_nothing(const XkCall *call, const XkReduction *reduction, XkView *result) {
-    const uint32_t float32_nan = 0x7FC00000;
+static bool has_identity(XkOp op) {
+    return op != XK_OP_MINIMUM && op != XK_OP_MAXIMUM && op != XK_OP_FMIN && op != XK_OP_FMAX;
+}
+
+static XkInput identity(const XkReduction *reduction) {
+    const uint32_t float32_nan = 0x7FC00000, float32_minus_infinity = 0xFF800000;
     XkDtype dtype = reduction->result_dtype;
-    XkOperation fill = xk_copy_of(
-        reduction->averages ? xk_scalar_input(XK_F32, float32_nan, dtype)
-                            : xk_scalar_input(XK_B8, reduction->op == XK_OP_MULTIPLY, dtype));
+    if (reduction->averages || reduction->op == XK_OP_LOGADDEXP)
+        return xk_scalar_input(XK_F32, reduction->averages ? float32_nan : float32_minus_infinity,
+                               dtype);
+    if (reduction->op == XK_OP_BITWISE_AND)
+        return xk_scalar_input(XK_I8, UINT8_MAX, dtype);
+    return xk_scalar_input(XK_B8, reduction->op == XK_OP_MULTIPLY, dtype);
+}
+
+static bool reduce_nothing(const XkCall *call, const XkReduction *reduction, XkView *result) {
+    XkDtype dtype = reduction->result_dtype;
+    XkOperation fill = xk_copy_of(identity(reduction));
     xk_layout_pack(&result->layout, xk_itemsize(dtype), NULL);
     return xk_apply_with_layout(call, &fill, result);
 }
@@ -228,13 +236,13 @@ bool xk_reduce(const XkCall *call, const XkReduction *reduction, const XkView *i
     for (int i = 0; i < input->layout.ndim; i++)
         count *= reduction->axes >> i & 1 ? input->layout.shape[i] : 1;
     result->storage = NULL;
-    if (count == 0 && reduction->op != XK_OP_ADD && reduction->op != XK_OP_MULTIPLY)
+    if (count == 0 && !has_identity(reduction->op))
         return XK_FAIL(XK_ERROR_VALUE,
                        "zero-size array to reduction operation %s which has no identity",
                        xk_ops[reduction->op].name);
     if (xk_size(&input->layout) > 0)
         return reduce_pass(call, reduction, input, count, result);
     xk_layout_copy(&result->layout, &input->layout);
-    remove_axes(&result->layout, reduction->axes);
+    xk_remove_axes(&result->layout, reduction->axes);
     return reduce_nothing(call, reduction, result);
 }

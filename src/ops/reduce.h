@@ -5,7 +5,7 @@
 #include "ops/expression.h"
 
 typedef struct {
-    XkOp op;       // Add, multiply, minimum or maximum.
+    XkOp op;       // One that has an `xk_identity_name`.
     uint32_t axes; // One bit each.
     XkDtype operand_dtype, result_dtype;
     bool averages;

@@ -9,22 +9,6 @@ XkMatrix xk_matrix_of(const XkView *view, bool is_right_operand) {
                       layout->shape[inner]};
 }
 
-XkView xk_slice(const XkView *view, int axis, int64_t start, int64_t length) {
-    XkView part = *view;
-    part.layout.offset += start * part.layout.strides[axis];
-    part.layout.shape[axis] = xk_min(length, part.layout.shape[axis] - start);
-    return part;
-}
-
-bool xk_scratch(XkDevice *device, XkDtype dtype, int ndim, const int64_t *shape, XkView *view) {
-    view->dtype = dtype;
-    view->layout.ndim = ndim;
-    for (int i = 0; i < ndim; i++)
-        view->layout.shape[i] = shape[i];
-    xk_layout_pack(&view->layout, xk_itemsize(dtype), NULL);
-    return xk_view_allocate(device, view);
-}
-
 int64_t xk_scratch_budget(const XkDevice *device) {
     int64_t unused = device->total_memory - device->stats.memory_in_use;
     return xk_min(xk_min(device->total_memory / 8, unused / 2), device->max_allocation);

@@ -12,11 +12,6 @@ typedef struct {
 
 // `view` has two axes. For a result, "inner" is the columns.
 XkMatrix xk_matrix_of(const XkView *view, bool is_right_operand);
-static inline XkBuffer *xk_buffer_of(const XkView *view) { return view->storage->value->buffer; }
-// Up to `length` of `axis`, from `start` on.
-XkView xk_slice(const XkView *view, int axis, int64_t start, int64_t length);
-// A new C-order array of arbitrary contents.
-bool xk_scratch(XkDevice *device, XkDtype dtype, int ndim, const int64_t *shape, XkView *view);
 // How much memory a product may take for copies of its operands.
 int64_t xk_scratch_budget(const XkDevice *device);
 

@@ -3,11 +3,11 @@
 
 #include "ops/reduce.h"
 #include "python/arguments.h"
-#include "python/array.h"
 #include "python/conversion.h"
 #include "python/dtypes.h"
 #include "python/gate.h"
 #include "python/indexing.h"
+#include "python/results.h"
 #include "python/ufuncs.h"
 
 // How a reduction picks its dtype when none is given.
@@ -56,7 +56,7 @@ static bool parse_mask(PyObject *axis, int ndim, uint32_t *mask) {
         return parse_axes(axis, 1, (int[XK_MAX_DIMS]){0}) >= 0;
     }
     int axes[XK_MAX_DIMS], count = is_given(axis) ? parse_axes(axis, ndim, axes) : 0;
-    *mask = is_given(axis) ? 0 : (uint32_t)(((uint64_t)1 << ndim) - 1);
+    *mask = is_given(axis) ? 0 : xk_all_axes(ndim);
     for (int i = 0; i < count; i++)
         *mask |= 1U << axes[i];
     return count >= 0;
@@ -67,14 +67,12 @@ static Array *run(const Kind *kind, const XkReduction *reduction, Array *input) 
         return (Array *)wrap_host(call_python("xpukern._cpu", "reduce", "(sNkO)", kind->name,
                                               to_host(input, NULL), (unsigned long)reduction->axes,
                                               descr_of(reduction->result_dtype)));
-    Array *result = new_array(input->device);
     Call call;
-    if (!result || !begin_call(&call, input->device, kind->name)) {
-        Py_XDECREF(result);
-        return NULL;
-    }
-    return (Array *)finish_result(&call, result,
-                                  xk_reduce(&call.core, reduction, &input->view, &result->view));
+    Array *result = begin_result(&call, input->device, kind->name);
+    return result
+               ? (Array *)finish_result(
+                     &call, result, xk_reduce(&call.core, reduction, &input->view, &result->view))
+               : NULL;
 }
 
 static PyObject *reduce_in_numpy(const Kind *kind, PyObject *args, PyObject *kwargs) {
@@ -84,11 +82,25 @@ static PyObject *reduce_in_numpy(const Kind *kind, PyObject *args, PyObject *kwa
     return result;
 }
 
+// NumPy rounds a mean twice on its way to integers.
 static bool has_kernel(const Kind *kind, const Arguments *given, XkDtype dtype) {
-    bool exact_mean = kind->rule == TO_FLOAT && default_dtype(TO_FLOAT, dtype) != dtype;
-    bool converts_out = is_given(given->out) &&
-                        !(is_array(given->out) && ((Array *)given->out)->view.dtype == dtype);
-    return !exact_mean && !converts_out;
+    if (is_given(given->out) && !is_array(given->out))
+        return false;
+    XkDtype stored = is_given(given->out) ? ((Array *)given->out)->view.dtype : dtype;
+    return kind->rule != TO_FLOAT ||
+           (default_dtype(TO_FLOAT, dtype) == dtype && default_dtype(TO_FLOAT, stored) == stored);
+}
+
+// Without a dtype, NumPy computes in one that holds both the input and `out`.
+static bool choose_dtype(const Kind *kind, const Arguments *given, XkDtype input, XkDtype *dtype) {
+    *dtype = default_dtype(kind->rule, input);
+    if (is_given(given->dtype) || !given->out || !is_array(given->out) || kind->rule == TO_BOOL)
+        return parse_dtype(given->dtype, dtype);
+    PyArray_Descr *common = PyArray_PromoteTypes(descr_of(kind->rule == TO_FLOAT ? *dtype : input),
+                                                 descr_of(((Array *)given->out)->view.dtype));
+    bool ok = common && dtype_of(common, dtype);
+    Py_XDECREF(common);
+    return ok;
 }
 
 static PyObject *reduce_array(const Kind *kind, const Arguments *given, Array *input,
@@ -128,8 +140,8 @@ static PyObject *reduce(const Kind *kind, PyObject *args, PyObject *kwargs) {
     Array *input = device ? array_on(device, given.array, NULL, kind->name) : NULL;
     if (!input)
         return NULL;
-    XkDtype dtype = default_dtype(kind->rule, input->view.dtype);
-    PyObject *result = !parse_dtype(given.dtype, &dtype) ? NULL
+    XkDtype dtype = XK_B8;
+    PyObject *result = !choose_dtype(kind, &given, input->view.dtype, &dtype) ? NULL
                        : has_kernel(kind, &given, dtype) ? reduce_array(kind, &given, input, dtype)
                                                          : reduce_in_numpy(kind, args, kwargs);
     Py_DECREF(input);
@@ -149,8 +161,9 @@ static PyObject *reduce(const Kind *kind, PyObject *args, PyObject *kwargs) {
 
 #define TYPED_FORMAT "O|OOOOOO:"
 #define PLAIN_FORMAT "O|OOOOO:"
-#define TYPED_SIGNATURE "(a, axis=None, dtype=None, out=None, keepdims=False)"
-#define PLAIN_SIGNATURE "(a, axis=None, out=None, keepdims=False)"
+#define TYPED_SIGNATURE                                                                            \
+    "(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)"
+#define PLAIN_SIGNATURE "(a, axis=None, out=None, keepdims=False, initial=None, where=True)"
 
 #define DEFINE(name, op, rule, style, summary)                                                     \
     static PyObject *call_##name(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs) {  \

@@ -4,9 +4,9 @@
 
 #include "python/core.h"
 
-extern PyMethodDef control_functions[], conversion_functions[], creation_functions[],
-    gate_functions[], random_functions[], reduction_functions[], ufunc_functions[],
-    view_functions[];
+extern PyMethodDef algorithm_functions[], control_functions[], conversion_functions[],
+    creation_functions[], gate_functions[], random_functions[], reduction_functions[],
+    ufunc_functions[], view_functions[];
 extern PyMethodDef conversion_methods[], protocol_methods[], view_methods[];
 extern PyGetSetDef view_attributes[];
 extern PyType_Slot indexing_slots[], operator_slots[];
