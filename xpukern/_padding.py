@@ -90,7 +90,8 @@ def _extend(line: Array, filled: int, mode: str, setting: Any) -> None:
     """Fills `line` after its first `filled` slices."""
     edge, rest = line[filled - 1 : filled], line[filled:]
     if mode == "constant":
-        rest[...] = setting
+        # As a list item, a value that the dtype cannot hold raises NumPy's error.
+        rest[...] = np.array([setting], line.dtype)[0]
     elif mode == "linear_ramp":
         rest[...] = _ramp(edge, setting, len(rest))
     elif mode in _STATISTICS:

@@ -118,8 +118,9 @@ def _interpolate(rows: _SortedRows, positions: Any, method: str, dtype: np.dtype
     # Measuring from the nearer end makes the result exact at both.
     is_upper = share >= 0.5
     offset = asarray(np.where(is_upper, share - 1, share), dtype, device=below.device)
-    result: Array = where(asarray(is_upper, device=below.device), above, below)
-    return result + (above - below) * offset
+    nearer = where(asarray(is_upper, device=below.device), above, below)
+    result: Array = nearer + (above - below) * offset
+    return result
 
 
 def _fractions(q: Any, scale: int) -> Any:
