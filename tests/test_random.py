@@ -161,7 +161,7 @@ def test_out_is_filled_in_memory_order(xpu_device):
     assert out.tolist() == [0, 0, *default_rng(9).standard_normal(4).tolist(), 0, 0, 0]
 
 
-def test_permutations(xpu_device, allow_fallback):
+def test_permutations(xpu_device):
     order = np.argsort(raw_words(10, 7) + np.zeros(7, np.uint64))
     assert_equal(default_rng(10).permutation(7), order)
     a = np.arange(21).reshape(3, 7)
