@@ -14,14 +14,6 @@ int64_t xk_scratch_budget(const XkDevice *device) {
     return xk_min(xk_min(device->total_memory / 8, unused / 2), device->max_allocation);
 }
 
-bool xk_launch_items(XkDevice *device, const XkKernel *kernel, XkLaunch launch, int64_t items) {
-    if (!kernel)
-        return false;
-    launch.group_size = xk_fit_group_size(kernel, launch.group_size);
-    launch.group_count = xk_ceil_div(items, launch.group_size);
-    return xk_launch(device, kernel, &launch);
-}
-
 bool xk_has_matrix_units(const XkCall *call) {
     return call->matrix_units && call->device->ptx_generation >= 80 &&
            !call->device->refuses_matrix_units;

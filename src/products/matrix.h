@@ -15,9 +15,6 @@ XkMatrix xk_matrix_of(const XkView *view, bool is_right_operand);
 // How much memory a product may take for copies of its operands.
 int64_t xk_scratch_budget(const XkDevice *device);
 
-// `launch` gives the wanted group size; its group count is set from `items`.
-bool xk_launch_items(XkDevice *device, const XkKernel *kernel, XkLaunch launch, int64_t items);
-
 bool xk_has_matrix_units(const XkCall *call);
 // Whether this NVIDIA GPU is a data-centre model: fast float64, and int8 far ahead of float32.
 bool xk_is_compute_gpu(const XkDevice *device);

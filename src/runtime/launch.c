@@ -113,3 +113,11 @@ bool xk_launch(XkDevice *device, const XkKernel *kernel, const XkLaunch *launch)
     xk_extend_error(", launching the kernel for %s", kernel->label);
     return false;
 }
+
+bool xk_launch_items(XkDevice *device, const XkKernel *kernel, XkLaunch launch, int64_t items) {
+    if (!kernel)
+        return false;
+    launch.group_size = xk_fit_group_size(kernel, launch.group_size);
+    launch.group_count = xk_ceil_div(items, launch.group_size);
+    return xk_launch(device, kernel, &launch);
+}

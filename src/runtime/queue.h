@@ -33,6 +33,9 @@ cl_command_queue xk_queue_handle(const XkDevice *device);
 int64_t xk_fit_group_size(const XkKernel *kernel, int64_t wanted);
 // Ctrl-C makes it fail before it has begun, or while it writes buffers that had no contents.
 bool xk_launch(XkDevice *device, const XkKernel *kernel, const XkLaunch *launch);
+// `launch` gives the wanted group size; its group count is set from `items`. `kernel` may be the
+// NULL of a failed `xk_get_kernel`.
+bool xk_launch_items(XkDevice *device, const XkKernel *kernel, XkLaunch launch, int64_t items);
 bool xk_queue_finish(XkDevice *device);
 // Waits until a blocking call would return soon. Ctrl-C ends this wait, but not that call.
 bool xk_queue_shorten(XkDevice *device);
