@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._core import Array, _common_device, asarray, isnan, sqrt, where
+from ._core import Array, _common_device, asarray, isnan
+from ._core import where as select
 from ._dtypes import kind_of
 from ._manipulation import broadcast_to, deliver
 
@@ -36,7 +37,7 @@ def _can_be_nan(x: Array) -> bool:
 
 
 def _replacing_nan(x: Array, value: float) -> Array:
-    return where(isnan(x), x.dtype.type(value), x) if _can_be_nan(x) else x
+    return select(isnan(x), x.dtype.type(value), x) if _can_be_nan(x) else x
 
 
 def _named(function: Callable[..., Any], name: str, summary: str) -> Any:
@@ -156,22 +157,6 @@ def nanmean(
     return deliver(mean, out, "unsafe")
 
 
-def _variance(
-    x: Array, axis: _Axes, dtype: Any, ddof: float, keepdims: bool, counted: Array, mean: Any
-) -> Array:
-    working = np.result_type(np.promote_types(x.dtype, np.float32), dtype)
-    x = x.astype(working, copy=False)
-    counts = counted.sum(axis, keepdims=True)
-    if mean is None:
-        mean = where(counted, x, 0).sum(axis, keepdims=True) / counts.astype(x.real.dtype)
-    deviation = where(counted, x - asarray(mean, working, device=x.device), 0)
-    squares = (deviation * deviation.conj()).real if x.dtype.kind == "c" else deviation * deviation
-    total = squares.sum(axis, keepdims=keepdims)
-    freedom = (counts.reshape(total.shape) - ddof).astype(total.dtype)
-    variance: Array = where(freedom > 0, total / freedom, math.nan)
-    return variance
-
-
 def _define_spread(name: str, noun: str) -> Any:
     def spread(
         x: Any,
@@ -187,19 +172,14 @@ def _define_spread(name: str, noun: str) -> Any:
         correction: float | None = None,
     ) -> Any:
         x = asarray(x, device=_common_device(name, (x, mean), out, where))
-        if correction is not None and ddof != 0:
-            raise ValueError("ddof and correction can't be provided simultaneously.")
-        ddof = ddof if correction is None else correction
-        if not _can_be_nan(x):
-            more = {} if where is True else {"where": where}
-            more |= {} if mean is None else {"mean": mean}
-            plain = getattr(x, name.removeprefix("nan"))(axis, dtype, None, ddof, keepdims, **more)
-            return deliver(plain, out, "unsafe")
         counted = _counted(x, where, dtype, out)
-        dtype = x.real.dtype if dtype is None else dtype
-        variance = _variance(x, axis, dtype, ddof, keepdims, counted, mean)
-        result = sqrt(variance) if name == "nanstd" else variance
-        return deliver(result.astype(dtype, copy=False), out, "unsafe")
+        more = {"where": counted, "mean": mean, "correction": correction}
+        result = getattr(x, name.removeprefix("nan"))(axis, dtype, None, ddof, keepdims, **more)
+        if (lost := correction or ddof) and _can_be_nan(x):
+            # With no degree of freedom, `var` divides by zero.
+            is_defined = counted.sum(axis, keepdims=keepdims) > lost
+            result = select(is_defined, result, result.dtype.type(math.nan))
+        return deliver(result, out, "unsafe")
 
     return _named(spread, name, f"The {noun} over the given axes of the elements that are not NaN.")
 

@@ -130,8 +130,11 @@ def pad(x: Any, /, pad_width: Any, mode: Any = "constant", **options: Any) -> An
         return result
     for axis, length in enumerate(x.shape):
         line = moveaxis(result[..., :, *inner[axis + 1 :]], axis, 0)
-        sides = line[: inner[axis].stop][::-1], line[inner[axis].start :]
-        for side, setting in zip(sides, settings[axis], strict=True):
-            if len(side) > length:
-                _extend(side, length, mode, setting)
+        (before, after), (first, last) = widths[axis], settings[axis]
+        if before:
+            _extend(line[: before + length][::-1], length, mode, first)
+        if before and mode in _STATISTICS and min(first, last) >= length:
+            line[before + length :] = line[0]
+        elif after:
+            _extend(line[before:], length, mode, last)
     return result

@@ -11,6 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
 from ._core import Array, Device, _common_device, asarray, empty, where
+from ._indexing import take
 from ._random_stream import (
     Recipe,
     Stream,
@@ -19,6 +20,7 @@ from ._random_stream import (
     uniform_recipe,
     wide_digits,
 )
+from ._sorting import argsort
 
 __all__ = ["Generator", "default_rng"]
 
@@ -236,11 +238,11 @@ class Generator:
     def permutation(self, x: Any, axis: int = 0) -> Any:
         """`arange(x)` in random order, or a copy of an array with its slices along `axis` so."""
         if isinstance(x, int | np.integer):
-            return np.argsort(self._stream.draw(_WORDS, (max(int(x), 0),)), kind="stable")
+            return argsort(self._stream.draw(_WORDS, (max(int(x), 0),)), stable=True)
         self._admit("permutation", x)
         x = asarray(x, device=self.device)
         axis = normalize_axis_index(axis, x.ndim)
-        return np.take(x, self.permutation(x.shape[axis]), axis)
+        return take(x, self.permutation(x.shape[axis]), axis=axis)
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Puts the slices of an array along `axis` in random order, in place."""
