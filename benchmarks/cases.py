@@ -13,7 +13,7 @@ from libraries import Library
 
 import xpukern as xk
 
-Input = tuple[tuple[int, ...], str]
+Input = tuple[tuple[int, ...], str] | Callable[[], np.ndarray]
 
 
 @dataclass
@@ -26,6 +26,9 @@ class Case:
     compiled: bool = False  # Whether torch.compile is timed too.
     formula: str | None = None  # For numexpr, over the inputs a, b and c.
     own: Callable[..., Any] | None = None  # xpukern's version, if it differs.
+    in_torch: Callable[..., Any] | None = None  # PyTorch's, likewise.
+    # For results in which libraries may differ: what must agree, from a sample of them.
+    summary: Callable[[np.ndarray], Any] = lambda sample: sample
     settings: dict[str, Any] = field(default_factory=dict)
 
 
@@ -36,6 +39,8 @@ def _pool() -> np.ndarray:
 
 def make_input(description: Input, position: int) -> np.ndarray:
     """Random values in [0.5, 2), times 50 for integers. A prime period makes them quickly."""
+    if callable(description):
+        return description()
     shape, dtype = description
     values = np.roll(_pool(), 7919 * position) * (50 if "int" in dtype else 1)
     return np.resize(values.astype(dtype), shape)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from typing import Any
 
 import libraries
 import numpy as np
+from algorithm_cases import algorithm_cases
 from cases import Case, cpu_cases, gpu_cases, make_input
 from libraries import Library
 from timing import format_time, median_seconds
@@ -35,6 +37,8 @@ def function_for(case: Case, library: Library) -> Callable[..., Any] | None:
             )
         )
     compute = case.own if case.own and library.xp is xk else case.compute
+    if case.in_torch and library.name == "PyTorch":
+        compute = case.in_torch
     if library.compile:
         return library.compile(lambda *arrays: compute(library, *arrays)) if case.compiled else None
     return lambda *arrays: compute(library, *arrays)
@@ -55,7 +59,7 @@ def measure(case: Case, library: Library, hosts: list[np.ndarray]) -> tuple[floa
     results = as_tuple(function(*arrays))
     force = (lambda *_: None) if isinstance(results[0], np.ndarray) else library.force
     force(*results)
-    samples = [sample(library, result) for result in results]
+    samples = [case.summary(sample(library, result)) for result in results]
     del results
     return median_seconds(lambda: force(*as_tuple(function(*arrays)))), samples
 
@@ -86,6 +90,7 @@ def print_group(rows: list[dict[str, Any]]) -> None:
     for row in rows:
         cells = " | ".join(format_time(row["seconds"].get(name)) for name in columns)
         print(f"| {row['name']} | {cells} | {row['ratio']:.2f} |", flush=True)
+    print(f"\nGeometric mean: {statistics.geometric_mean(row['ratio'] for row in rows):.2f}")
 
 
 def measure_start_up() -> dict[str, float]:
@@ -107,12 +112,15 @@ def main() -> None:
     parser.add_argument("groups", nargs="*", help="run only these groups of cases")
     parser.add_argument("--json", type=Path, help="write the figures here")
     parser.add_argument("--chart", type=Path, help="draw the README's chart here (SVG or PNG)")
+    parser.add_argument("-k", default="", help="run only cases whose name matches this pattern")
     arguments = parser.parse_args()
     device, own = xk.Device(), libraries.xpukern()
     if device.kind == "gpu":
         cases, peers = gpu_cases(), [libraries.cupy(), libraries.torch(), libraries.torch_compile()]
     else:
         cases, peers = cpu_cases(), [libraries.numpy(), libraries.numexpr()]
+    cases += algorithm_cases(*((7, 8) if device.kind == "gpu" else (7,)))
+    cases = [case for case in cases if re.search(arguments.k, case.name)]
     groups = list({case.group: None for case in cases})
     if unknown := set(arguments.groups) - set(groups):
         parser.error(f"there is no group {unknown.pop()!r}; the groups are {', '.join(groups)}")
@@ -125,7 +133,7 @@ def main() -> None:
         for library in (own, *peers):
             library.release()
     report = {"device": device.name, "results": results}
-    if not arguments.groups:
+    if not (arguments.groups or arguments.k):
         report["start_up"] = measure_start_up()
         seconds, compiles = report["start_up"].values()
         print(

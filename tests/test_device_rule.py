@@ -35,10 +35,17 @@ CALLS = {
     "concatenate": lambda a, b: np.concatenate([a, b]),
     "fallback list": lambda a, b: np.dstack([a, b]),
     "fallback deque": lambda a, b: np.dstack(collections.deque([a, b])),
-    "fallback keyword": lambda a, b: np.average(a, weights=b),
-    "fallback out": lambda a, b: np.cumsum(a, out=b),
-    "fallback mask": lambda a, b: np.add(a, 1, out=a, where=b),
-    "fallback method": lambda a, b: a.take(b),
+    "fallback keyword": lambda a, b: np.trapezoid(a, x=b),
+    "weights": lambda a, b: np.average(a, weights=b),
+    "bins": np.histogram,
+    "searchsorted": np.searchsorted,
+    "isin": np.isin,
+    "repeats": np.repeat,
+    "fallback out": lambda a, b: np.gcd(a, a, out=b),
+    "scan out": lambda a, b: np.cumsum(a, out=b),
+    "mask": lambda a, b: np.add(a, 1, out=a, where=b),
+    "take": lambda a, b: a.take(b),
+    "fallback method": lambda a, b: a.argpartition(b),
 }
 
 

@@ -26,28 +26,28 @@ def test_results_return_to_the_device(xpu_device):
 
 def test_other_results_stay_as_they_are(xpu_device):
     x = xk.asarray([1.0, 2])
-    assert np.array_equal(x, x) is True
+    assert np.array_equiv(x, x) is True
     assert np.array2string(x) == "[1. 2.]"
-    assert type(np.sort(x).numpy()) is np.ndarray
+    assert type(np.i0(x).numpy()) is np.ndarray
 
 
 def test_it_warns_once_per_function_at_the_callers_line():
     code = """
         x = xk.asarray([2, 1])
         for _ in range(2):
-            np.sort(x), x.cumsum(), np.sort(x.to("cpu")), np.cumprod(x.to("cpu"))
+            np.i0(x), x.choose([1, 2, 3]), np.i0(x.to("cpu")), np.sinc(x.to("cpu"))
     """
     lines = run_python(code, PYTHONWARNINGS="always::UserWarning").stderr.splitlines()
     assert [line.split(" has no kernel for xpu:0")[0] for line in lines] == [
-        "<string>:5: FallbackWarning: sort",
-        "<string>:5: FallbackWarning: ndarray.cumsum",
+        "<string>:5: FallbackWarning: i0",
+        "<string>:5: FallbackWarning: ndarray.choose",
     ]
 
 
 def test_it_can_be_an_error(xpu):
     x = xk.asarray([2, 1])
-    with xk.config(fallback="error"), pytest.raises(xk.FallbackError, match=f"sort .* {xpu}"):
-        x.sort()
+    with xk.config(fallback="error"), pytest.raises(xk.FallbackError, match=f"partition .* {xpu}"):
+        x.partition(0)
     assert x.tolist() == [2, 1]
 
 
@@ -69,12 +69,11 @@ def test_changed_arguments_are_written_back(xpu_device):
     doubled = x * 2
     expected = a * 2
     for each in (a, x):
-        each[1].sort()
+        each[1].partition(range(4))
         np.fill_diagonal(each[:, 1:], -1)
         np.add.at(each, ([0, 0], [0, 0]), 1)
-        each[each > 9] = np.array([0.5])
         row = each[2]
-        assert np.cumsum(each[0], out=row) is row
+        assert np.add.reduceat(each[0], [0, 2, 1, 3], out=row) is row
     assert_equal(x, a)
     assert_equal(doubled, expected)
 
@@ -82,7 +81,7 @@ def test_changed_arguments_are_written_back(xpu_device):
 def test_nothing_is_written_back_if_numpy_raises(xpu):
     x = xk.asarray([1, 2, 3])
     with pytest.raises(IndexError):
-        x.put([0, 9], 7)
+        np.add.at(x, [0, 9], 7)
     assert x.tolist() == [1, 2, 3]
 
 
@@ -106,9 +105,9 @@ def test_views_come_back_as_views(xpu_device):
 
 def test_read_only_and_empty_arguments(xpu_device):
     with pytest.raises(ValueError, match="read-only"):
-        np.put(xk.broadcast_to(xk.ones(1), (3,)), 0, 2)
+        xk.broadcast_to(xk.ones(1), (3,)).partition(0)
     with warnings.catch_warnings(action="error"):
-        assert np.sort(xk.zeros((0, 3))).shape == (0, 3)
+        assert np.i0(xk.zeros((0, 3))).shape == (0, 3)
 
 
 def test_another_librarys_array_gets_its_turn():
@@ -132,17 +131,11 @@ def test_threads_that_write_to_different_elements_keep_them_all(xpu):
     def fill(start):
         with xk.config(fallback="allow"):
             for index in range(start, 200, 4):
-                x[[index]] = 1
+                np.add.at(x, [index], 1)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(fill, range(4)))
     assert x.numpy().all()
-
-
-def test_assignment_through_an_index_converts_by_the_contract(xpu_device):
-    x = xk.zeros(3, xk.int32)
-    x[[0, 1, 2]] = np.array([np.nan, 1e30, -2])
-    assert x.tolist() == [0, -1, -2]
 
 
 def test_copyto_runs_on_the_device(xpu):

@@ -241,3 +241,10 @@ def test_many_inputs_of_a_high_rank_share_a_kernel(xpu):
     with counting(xpu) as growth:
         assert_equal(sum(arrays), sum(hosts))
     assert growth["launches"] == 1
+
+
+def test_a_widened_integer_keeps_its_sign_within_a_kernel(xpu):
+    x = xk.asarray([-7, 3], xk.int32)
+    assert abs(x.astype(xk.int64)).tolist() == [7, 3]
+    assert x.astype(xk.int64).astype(xk.float64).tolist() == [-7, 3]
+    assert xk.sign(xk.arange(-2, 2)).tolist() == [-1, -1, 0, 1]

@@ -143,6 +143,8 @@ def test_bad_assignments(xpu_device):
             xk.broadcast_to(x, (3,))[key] = 1
     with pytest.raises(IndexError):
         x[:0][[0]]
+    with pytest.raises(OverflowError):
+        x.view(xk.int8)[...] = np.int64(300)
     assert x.tolist() == [0, 0, 0]
 
 
@@ -221,3 +223,9 @@ def test_bad_arguments(xpu_device, error, call):
     with pytest.raises(error):
         call(x)
     assert not x.any()
+
+
+def test_assignment_through_an_index_converts_by_the_contract(xpu_device):
+    x = xk.zeros(3, xk.int32)
+    x[[0, 1, 2]] = np.array([np.nan, 1e30, -2])
+    assert x.tolist() == [0, -1, -2]

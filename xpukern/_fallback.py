@@ -42,10 +42,6 @@ _C_PARAMETERS = {
     "choose": ("indices",),
     "putmask": ("a", "mask"),
     "copyto": ("dst", "src", "casting", "where"),
-    "ndarray.compress": ("self", "condition"),
-    "ndarray.take": ("self", "indices"),
-    "ndarray.put": ("self", "indices"),
-    "ndarray.repeat": ("self", "repeats"),
     "ndarray.partition": ("self", "kth"),
     "ndarray.argpartition": ("self", "kth"),
 }

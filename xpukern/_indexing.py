@@ -198,7 +198,7 @@ def repeat(x: Any, /, repeats: Any, axis: int | None = None) -> Array:
     if ends.size and ends.min() < 0:
         raise ValueError("the repeats add up to more than an array can hold")
     positions = arange(ends[-1].item() if ends.size else 0, device=x.device)
-    return take(x, searchsorted(ends, positions, "right"), axis)
+    return x[*[slice(None)] * axis, searchsorted(ends, positions, "right")]
 
 
 METHODS = {"compress": _compress, "nonzero": nonzero, "put": _put, "repeat": repeat, "take": take}

@@ -24,8 +24,9 @@ from ._core import (
 from ._creation import full_like
 from ._fallback import fall_back
 from ._manipulation import broadcast_to, deliver, expand_dims
+from ._scans import check_out
 from ._spread import std, var
-from ._ufunc_methods import implementations
+from ._ufunc_methods import check_initial, implementations
 
 __all__ = ["argmax", "argmin", "std", "var"]
 
@@ -48,6 +49,7 @@ def reduce_selected(
 ) -> Any:
     """A reduction with NumPy's `initial` and `where`."""
     _common_device(name, (x, initial), out, mask)
+    check_initial(initial)
     if name == "mean" and initial is not None:
         raise TypeError("mean() takes no initial value")
     if name in ("min", "max") and initial is None:
@@ -77,6 +79,7 @@ def _find(name: str, x: Any, axis: int | None, out: Array | None, keepdims: bool
         # ml_dtypes does not order NaN.
         keys = x.astype(np.float32) if x.dtype.kind == "V" else x
         return fall_back(getattr(np, name), (keys, axis, out), {"keepdims": keepdims})
+    check_out(out)
     if out is not None and not np.can_cast(out.dtype, np.int64):
         raise TypeError(f"{name} cannot store its positions in an array of {out.dtype}")
     axes = tuple(range(x.ndim))

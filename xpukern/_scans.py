@@ -9,15 +9,21 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
 from ._assembly import concat
-from ._core import Array, _common_device, _scan, asarray, full
+from ._core import Array, _common_device, _scan, asarray, empty, full
 from ._manipulation import deliver, with_rank
 
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum"]
 
 
+def check_out(out: Any) -> None:
+    if not isinstance(out, Array | np.ndarray | None):
+        raise TypeError(f"out must be an array, got {type(out).__name__}")
+
+
 def total_dtype(ufunc: np.ufunc, x: Array, dtype: Any, out: Any) -> np.dtype[Any]:
     """The dtype in which NumPy reduces or accumulates `x`."""
-    given = np.dtype(dtype) if dtype is not None else None
+    check_out(out)
+    given = None if dtype is None else empty(0, dtype, device="cpu").dtype
     if given is None and out is not None and not ufunc.__name__.startswith("logical"):
         given = np.result_type(x.dtype, out.dtype)
     if given is None and x.dtype.kind == "V" and not ufunc.__name__.startswith("logical"):

@@ -74,9 +74,9 @@ def _sort_along(x: Array, axis: int | None, descending: bool | None, positions: 
     return result if axis is None else moveaxis(result, -1, axis)
 
 
-def _check_options(kind: str | None, order: Any) -> None:
+def _check_options(kind: Any, order: Any) -> None:
     if kind is not None or order is not None:
-        np.sort(np.zeros(0), kind=kind, order=order)  # type: ignore[call-overload]
+        np.sort(np.zeros(0), kind=kind, order=order)
 
 
 def sort(

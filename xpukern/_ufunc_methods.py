@@ -23,6 +23,11 @@ _KERNEL_NAMES = {
 _OWN_FUNCTIONS = {"add": "sum", "multiply": "prod"}
 
 
+def check_initial(initial: Any) -> None:
+    if np.ndim(initial):
+        raise ValueError(f"initial must be a scalar, got shape {np.shape(initial)}")
+
+
 def _sole(out: Any) -> Any:
     return out[0] if isinstance(out, tuple) else out
 
@@ -47,6 +52,7 @@ def _reduce_with(
     x = x.astype(total_dtype(ufunc, x, dtype, out), copy=False)
     everything = axis is None or (x.ndim == 0 and axis in (0, -1))
     axes = normalize_axis_tuple(range(x.ndim) if everything else axis, x.ndim)
+    check_initial(initial)
     start = None if initial is None else asarray(initial, x.dtype, device=x.device)
     if where is not True:
         if start is None and ufunc.identity is None:

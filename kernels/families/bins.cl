@@ -20,7 +20,7 @@ INLINE Index search(BUFFERS, const Arguments *args, Edge value, Index count, boo
 
 #if HAS_OUTPUT
 VISITOR {
-    *result = search(BUFFER_NAMES, args, item.a, LENGTH, RIGHT);
+    *result = search(BUFFER_NAMES, args, item->a, LENGTH, RIGHT);
     return 0;
 }
 
@@ -56,8 +56,8 @@ INLINE Index find_bin(BUFFERS, const Arguments *args, Edge value) {
 #endif
 
 VISITOR {
-    Index bin = find_bin(BUFFER_NAMES, args, item.a);
-    if (at.exists && bin < LENGTH) {
+    Index bin = find_bin(BUFFER_NAMES, args, item->a);
+    if (exists && bin < LENGTH) {
 #if LOCAL_COUNTS
         count_locally(counts + bin);
 #else

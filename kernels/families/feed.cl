@@ -19,10 +19,9 @@ INLINE Cursor locate_step(const Arguments *args, Cursor line, Index step) {
     return walk_digits(args, ITEM_DIGITS, ITEM_DIGITS + STEP_DIGITS - 1, line, step);
 }
 
-INLINE Item load_item(BUFFERS, const Arguments *args, Cursor line, Index step) {
-    Item item;
-    evaluate_one(BUFFER_NAMES, args, locate_step(args, line, step), &item);
-    return item;
+// Items are never copied whole: in a branch, Rusticl gets that wrong if they have padding.
+INLINE void load_item(BUFFERS, const Arguments *args, Cursor line, Index step, Item *item) {
+    evaluate_one(BUFFER_NAMES, args, locate_step(args, line, step), item);
 }
 
 // Whether the line's end cuts through none of the round's packs.
@@ -45,7 +44,7 @@ INLINE void load_round(BUFFERS, const Arguments *args, Cursor line, Index first,
     UNROLLED
     for (int i = 0; i < ROUND; i++) {
         Index step = min(STEP_OF(i, first, stride), args->step_count - 1);
-        items[i] = load_item(BUFFER_NAMES, args, line, step);
+        load_item(BUFFER_NAMES, args, line, step, items + i);
     }
 #endif
 }

@@ -13,8 +13,9 @@ KERNEL void run(BUFFERS, Arguments arguments) {
     for (uint i = id; i < USED; i += GROUP) {
         Index number = min(first_line + (i >> PADDED_LOG2), args->item_count - 1);
         Index step = i & (padded - 1);
-        Item item = load_item(BUFFER_NAMES, args, locate_item(args, number),
-                              min(step, args->step_count - 1));
+        Item item;
+        load_item(BUFFER_NAMES, args, locate_item(args, number), min(step, args->step_count - 1),
+                  &item);
         keys[i] = step < args->step_count ? SORT_KEY(item.a, (Key)SCALAR(1)) : (Key)-1;
         sources[i] = (ushort)step;
     }
@@ -40,7 +41,8 @@ KERNEL void run(BUFFERS, Arguments arguments) {
         Index number = first_line + (i >> PADDED_LOG2), step = i & (padded - 1);
         if (number >= args->item_count || step >= args->step_count)
             continue;
-        Item item = load_item(BUFFER_NAMES, args, locate_item(args, number), sources[from + i]);
+        Item item;
+        load_item(BUFFER_NAMES, args, locate_item(args, number), sources[from + i], &item);
 #ifdef SORTED_KEYS
         SORTED_KEYS[number * args->step_count + step] = item.a;
 #endif

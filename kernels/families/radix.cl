@@ -12,9 +12,9 @@
 
 // The marks tell which bytes of the keys differ at all.
 VISITOR {
-    if (at.exists)
-        count_locally(counts + DIGIT_OF(item.a));
-    return MARKS ? KEY_OF(item.a) ^ KEY_OF(at.first.a) : 0;
+    if (exists)
+        count_locally(counts + DIGIT_OF(item->a));
+    return MARKS ? KEY_OF(item->a) ^ KEY_OF(head->a) : 0;
 }
 
 INLINE void deliver_count(BUFFERS, const Arguments *args, Index line, Index chunk, Index digit,

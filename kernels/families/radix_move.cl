@@ -10,7 +10,10 @@
 #define TEAMS (GROUP / TEAM)
 
 #if GROUP == 1
-INLINE void move_item(BUFFERS, const Arguments *args, Item item, __local Index *places) {
+INLINE void move_item(BUFFERS, const Arguments *args, Cursor line, Index step,
+                      __local Index *places) {
+    Item item;
+    load_item(BUFFER_NAMES, args, line, step, &item);
     Index place = places[DIGIT_OF(item.a)]++;
 #ifdef SORTED_KEYS
     SORTED_KEYS[place] = item.a;
@@ -180,7 +183,7 @@ KERNEL void run(BUFFERS, Arguments arguments) {
     Index start = chunk * ROUNDS * TILE, end = min(start + ROUNDS * TILE, args->step_count);
     for (; start < end; start += TILE) {
 #if GROUP == 1
-        move_item(BUFFER_NAMES, args, load_item(BUFFER_NAMES, args, line, start), places);
+        move_item(BUFFER_NAMES, args, line, start, places);
 #else
         move_tile(BUFFER_NAMES, args, line, start, &shared, places);
 #endif

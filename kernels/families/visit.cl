@@ -42,7 +42,8 @@ KERNEL void run(BUFFERS, Arguments arguments) {
 #endif
 
     ulong marks = 0;
-    Item head = load_item(BUFFER_NAMES, args, line, 0);
+    Item head;
+    load_item(BUFFER_NAMES, args, line, 0, &head);
     Index first = chunk * ROUNDS * (GROUP * ROUND) + id * RUN;
     Index end = min(first + ROUNDS * (GROUP * ROUND), args->step_count);
     for (; first < end; first += GROUP * ROUND) {
@@ -52,8 +53,8 @@ KERNEL void run(BUFFERS, Arguments arguments) {
         UNROLLED
         for (int i = 0; i < ROUND; i++) {
             Index step = STEP_OF(i, first, GROUP * RUN);
-            Visit at = {line, step, step<args->step_count, i % RUN> 0, items[max(i - 1, 0)], head};
-            marks |= visit(BUFFER_NAMES, args, items[i], at, results + i, counts);
+            marks |= visit(BUFFER_NAMES, args, items + i, &head, line, step,
+                           step<args->step_count, i % RUN> 0, results + i, counts);
         }
 #if HAS_OUTPUT
         store_round(BUFFER_NAMES, args, line, first, GROUP * RUN, results);

@@ -1,15 +1,10 @@
 // What the `visit` functions of visit.cl have in common.
 
-typedef struct {
-    Cursor line;
-    Index step;
-    bool exists;       // If not, the item repeats another one.
-    bool has_previous; // Whether the step before is at hand.
-    Item previous, first;
-} Visit;
-
+// An item that does not exist repeats another one. With `has_previous`, `item[-1]` is the one
+// before it. `head` is the line's first.
 #define VISITOR                                                                                    \
-    INLINE ulong visit(BUFFERS, const Arguments *args, Item item, Visit at, Result *result,        \
+    INLINE ulong visit(BUFFERS, const Arguments *args, const Item *item, const Item *head,         \
+                       Cursor line, Index step, bool exists, bool has_previous, Result *result,    \
                        __local uint *counts)
 
 INLINE void count_locally(__local uint *count) {

@@ -26,6 +26,10 @@ static c64 c64_from_c128(c128 a) { return (c64)(f32_from_f64(a.x), f32_from_f64(
 
 static c128 c128_from_c64(c64 a) { return (c128)(f64_from_f32(a.x), f64_from_f32(a.y)); }
 
+// Rusticl takes the result of its own widening for unsigned when it compares it with a constant.
+//@ T=i64 S=i32 flush32 !fma32
+static T T_from_S(S a) { return upsample(a >> 31, (uint)a); }
+
 //@ T=integer,float S=b8,integer !emulated
 static T T_from_S(S a) { return (T)a; }
 

@@ -138,6 +138,12 @@ static bool scan_into(const XkCall *call, Plan plan, const XkView *result) {
     return ok;
 }
 
+// Narrow totals gain nothing in registers, and Rusticl's compiler crashes on some.
+static XkDtype choose_total(XkOp op, XkDtype dtype) {
+    XkDtype total = xk_total_dtype(op, dtype);
+    return xk_itemsize(total) < 4 ? XK_I32 : total;
+}
+
 bool xk_scan(const XkCall *call, XkOp op, XkInput input, int axis, XkDtype dtype, XkView *result) {
     XkLayout *layout = &result->layout;
     result->dtype = dtype;
@@ -149,8 +155,8 @@ bool xk_scan(const XkCall *call, XkOp op, XkInput input, int axis, XkDtype dtype
         return true;
     int order[XK_MAX_DIMS];
     xk_memory_order(layout->ndim, layout->shape, &(const int64_t *){layout->strides}, 1, order);
-    Plan plan = {.op = op,
-                 .total = xk_total_dtype(op, input.converted),
+    Plan plan = {.op = dtype == XK_B8 && op == XK_OP_ADD ? XK_OP_BITWISE_OR : op,
+                 .total = choose_total(op, input.converted),
                  .feed = {.shape = layout, .step_axes = 1U << axis, .order = order},
                  .lines_first = layout->strides[axis] > xk_itemsize(dtype)};
     xk_feed_input(&plan.feed, input);

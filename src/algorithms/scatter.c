@@ -23,7 +23,7 @@ static bool write_picks(const XkCall *call, const XkView *base, const XkPicks *p
     // As held values, both are computed first if they read the target.
     bool ok = xk_expand_picks(call, picks, &positions) && xk_derive(call, &copy, &held) &&
               xk_prepare_to_overwrite(&target);
-    XkFeed feed = {0};
+    XkFeed feed = {.overwrites = true};
     xk_feed_input(&feed, xk_array_input(&held, base->dtype));
     xk_feed_writes(&feed, "TARGET", &target);
     ok = ok && xk_visit_positions(call, &feed, &positions, "scatter", &(XkVisitor){0});

@@ -111,8 +111,10 @@ static void generate(const XkDevice *device, const void *given, XkKernelText *te
             spec->traversal.lanes);
     xk_text_free(&body);
     xk_label_steps(spec, &text->label);
-    xk_print(&text->label, "%s%s -> %s", text->label.length ? "+" : "", skeleton->name,
-             xk_dtypes[spec->streams[last].dtype].name);
+    XkDtype subject =
+        key->has_output ? spec->streams[last].dtype : spec->steps[spec->fed_steps[0]].dtype;
+    xk_print(&text->label, "%s%s (%s)", text->label.length ? "+" : "", skeleton->name,
+             xk_dtypes[subject].name);
 }
 
 // Unlike `xk_defer`, this computes nothing, so all the roots stay pending.
@@ -223,6 +225,7 @@ static bool launch(XkProgram *program, const XkFeed *feed) {
     }
     XkLaunch geometry = {.group_size = skeleton->group_size,
                          .group_count = feed->group_count,
+                         .writes_scratch = !feed->overwrites,
                          .item_cost = feed->rounds * skeleton->run * skeleton->runs *
                                       (feed->step_cost + xk_element_cost(program))};
     xk_note_inlined(program);

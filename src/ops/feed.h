@@ -31,6 +31,7 @@ typedef struct {
     XkInput inputs[XK_FEED_INPUTS];
     const XkView *tables[XK_FEED_TABLES];
     const XkView *output; // Has `shape`, or is NULL.
+    bool overwrites;      // Whether a table that it writes is a user's array.
     int64_t parameters[XK_PARAMETERS];
     uint64_t scalars[XK_FEED_SCALARS];
     int64_t group_count, rounds; // A round is `runs` runs.

@@ -159,6 +159,7 @@ static bool launch(XkProgram *program, const XkReduction *reduction, int64_t div
     *refit = kernel->max_group_size < plan->group_size;
     plan->group_size = xk_fit_group_size(kernel, plan->group_size);
     XkLaunch geometry = {
+        .writes_scratch = true,
         .group_size = plan->group_size,
         .group_count = xk_ceil_div(xk_digits_size(&traversal.items) * plan->team, plan->group_size),
         .item_cost =

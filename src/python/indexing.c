@@ -95,6 +95,10 @@ static bool assign_selected(Array *target, const XkSelection *selection, PyObjec
     XkDtype dtype = target->view.dtype;
     if (!check_writeable(target))
         return false;
+    // NumPy refuses an integer scalar that does not fit, though it wraps an array of them.
+    if (!selection && PyArray_IsScalar(value, Integer) && xk_dtype_in(dtype, XK_SET_INTEGER) &&
+        !scalar_input(value, dtype, &(XkInput){0}))
+        return false;
     if (target->device->xpu && is_array(value))
         return assign_from(target, selection, (Array *)value, operation);
     if (target->device->xpu && PyArray_IsPythonNumber(value)) {
