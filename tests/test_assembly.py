@@ -78,3 +78,25 @@ def test_errors_are_numpys(call, error):
     for xp in (np, xk):
         with pytest.raises(error):
             call(xp)
+
+
+def test_triangles_of_vectors_and_tiles_of_many_axes(xpu_device):
+    a = np.arange(1, 4, dtype=np.float32)
+    assert_equal(xk.triu(xk.asarray(a), 1), np.triu(a, 1))
+    deep = a.reshape(3, *[1] * 19)
+    assert_equal(xk.tile(xk.asarray(deep), 2), np.tile(deep, 2))
+
+
+def test_arguments_of_the_wrong_kind(xpu_device):
+    x = xk.ones((2, 2))
+    for error, mistake in [
+        (TypeError, lambda: xk.stack([x, x], out=7)),
+        (TypeError, lambda: xk.tril(x, 1.5)),
+        (TypeError, lambda: xk.zeros_like(x, order=5)),
+        (TypeError, lambda: xk.arange(x[:1, :1])),
+        (ValueError, lambda: xk.array(x, ndmin=2**62)),
+        (ValueError, lambda: x.__imatmul__(x[0])),
+        (ValueError, lambda: x.__imatmul__([1, 2])),
+    ]:
+        with pytest.raises(error):
+            mistake()

@@ -42,6 +42,11 @@ def test_a_masked_operation_is_one_kernel(xpu):
     assert xk.divide(1, a, where=a != 0).tolist() == [0.25, 0, 0.5]
 
 
+def test_where_with_only_a_condition_finds_positions(xpu_device):
+    (positions,) = np.where(xk.asarray([True, False, True]))
+    assert_equal(positions, np.array([0, 2]))
+
+
 def test_only_selected_negative_powers_are_errors(xpu_device):
     exponents, out = xk.asarray([3, -1]), xk.asarray([7, 7])
     assert xk.power(2, exponents, out=out, where=exponents > 0).tolist() == [8, 7]

@@ -79,6 +79,11 @@ def test_exact_operations(xpu, dtype):
     assert not failures, "\n".join(failures)
 
 
+@pytest.mark.parametrize("dtype", ["bool", "int32"])
+def test_integer_reciprocals_agree_everywhere(xpu_device, dtype):
+    assert xk.reciprocal(xk.asarray([0, 1, 1, 1], dtype)).tolist() == [0, 1, 1, 1]
+
+
 @pytest.mark.parametrize("dtype", ["bool", "int8", "int64", "float16", "float32", "float64"])
 def test_large_arrays_compute_in_packs(xpu, dtype):
     a, b = random_values(dtype, 40_003), random_values(dtype, 40_003, 1)

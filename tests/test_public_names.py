@@ -24,7 +24,7 @@ def declarations(body):
 DECLARED = declarations(STUB.body)
 FUNCTIONS = {
     f"{module.__name__}.{name}": getattr(module, name)
-    for module in (xk, xk.linalg, xk.fft)
+    for module in (xk, xk.linalg, xk.fft, xk.random)
     for name in getattr(module, "__all__", dir(module))
     if inspect.isroutine(getattr(module, name))
     and (not name.startswith("_") or name.startswith("__array"))

@@ -34,6 +34,7 @@ from ._statistics import *
 if _typing.TYPE_CHECKING:
     from . import fft as fft
     from . import linalg as linalg
+    from . import random as random
     from . import testing as testing
 
 __version__ = "0.1.0"

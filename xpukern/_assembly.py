@@ -15,7 +15,15 @@ from numpy.typing import DTypeLike
 from ._core import Array, _common_device, _counter, _strided, asarray, empty, where, zeros
 from ._creation import empty_like
 from ._fallback import fall_back
-from ._manipulation import as_array, broadcast_to, deliver, expand_dims, moveaxis, with_rank
+from ._manipulation import (
+    as_array,
+    broadcast_to,
+    check_output,
+    deliver,
+    expand_dims,
+    moveaxis,
+    with_rank,
+)
 
 __all__ = [
     "concat",
@@ -40,6 +48,7 @@ def _members(name: str, arrays: Iterable[Any], out: Any = None) -> list[Array]:
     members = list(arrays)
     if not members:
         raise ValueError(f"need at least one array to {name}")
+    check_output(out)
     device = _common_device(name, members, out, ())
     return [asarray(member, device=device) for member in members]
 
@@ -162,14 +171,14 @@ def meshgrid(
 
 
 def _triangle(function: Any, x: Any, k: int) -> Any:
-    x = as_array(x)
+    x, k = as_array(x), operator.index(k)
     if x.ndim == 0:
         raise TypeError(f"{function.__name__} needs an array of at least one dimension")
     if x.device.type == "cpu":
         return fall_back(function, (x, k), None)
     # A vector stands for each row of a square matrix.
     rows, columns = x.shape[-2:] if x.ndim > 1 else x.shape * 2
-    k = max(-rows - 1, min(operator.index(k), columns + 1))
+    k = max(-rows - 1, min(k, columns + 1))
     # A float keeps the counter's sign in half the bytes of an int64.
     above = _counter((rows, columns), (-1, 1), -k, np.float32, x.device)
     return where(above <= 0 if function is np.tril else above >= 0, x, x.dtype.type(0))

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from types import ModuleType
-from typing import Any, Protocol, SupportsIndex, TypeAlias, final
+from typing import Any, Protocol, SupportsIndex, TypeAlias, final, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -104,6 +104,8 @@ class Array:
         dtype: DTypeLike | None = None,
         out: Array | None = None,
         keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
     ) -> Array: ...
     def prod(
         self,
@@ -111,6 +113,8 @@ class Array:
         dtype: DTypeLike | None = None,
         out: Array | None = None,
         keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
     ) -> Array: ...
     def mean(
         self,
@@ -118,18 +122,40 @@ class Array:
         dtype: DTypeLike | None = None,
         out: Array | None = None,
         keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
     ) -> Array: ...
     def min(
-        self, axis: _Axes | None = None, out: Array | None = None, keepdims: bool = False
+        self,
+        axis: _Axes | None = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
     ) -> Array: ...
     def max(
-        self, axis: _Axes | None = None, out: Array | None = None, keepdims: bool = False
+        self,
+        axis: _Axes | None = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
     ) -> Array: ...
     def any(
-        self, axis: _Axes | None = None, out: Array | None = None, keepdims: bool = False
+        self,
+        axis: _Axes | None = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
     ) -> Array: ...
     def all(
-        self, axis: _Axes | None = None, out: Array | None = None, keepdims: bool = False
+        self,
+        axis: _Axes | None = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
     ) -> Array: ...
     def __array__(
         self, dtype: DTypeLike | None = None, copy: bool | None = None
@@ -242,6 +268,46 @@ class Array:
         out: Array | None = None,
     ) -> Array: ...
     def view(self, dtype: DTypeLike | None = None) -> Array: ...
+    def argmax(
+        self, axis: int | None = None, out: Array | None = None, *, keepdims: bool = False
+    ) -> Array: ...
+    def argmin(
+        self, axis: int | None = None, out: Array | None = None, *, keepdims: bool = False
+    ) -> Array: ...
+    def argsort(
+        self,
+        axis: int | None = -1,
+        kind: str | None = None,
+        order: None = None,
+        *,
+        descending: bool = False,
+        stable: bool = True,
+    ) -> Array: ...
+    def compress(
+        self, condition: Any, axis: int | None = None, out: Array | None = None
+    ) -> Array: ...
+    def cumprod(
+        self, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
+    ) -> Array: ...
+    def cumsum(
+        self, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
+    ) -> Array: ...
+    def nonzero(self) -> tuple[Array, ...]: ...
+    def put(self, indices: Any, values: Any, mode: str = "raise") -> None: ...
+    def repeat(self, repeats: Any, axis: int | None = None) -> Array: ...
+    def searchsorted(self, v: Any, side: str = "left", sorter: Any = None) -> Array: ...
+    def sort(
+        self,
+        axis: int = -1,
+        kind: str | None = None,
+        order: None = None,
+        *,
+        descending: bool = False,
+        stable: bool = True,
+    ) -> None: ...
+    def take(
+        self, indices: Any, axis: int | None = None, out: Array | None = None, mode: str = "raise"
+    ) -> Array: ...
     def std(
         self,
         axis: _Axes | None = None,
@@ -250,8 +316,9 @@ class Array:
         ddof: float = 0,
         keepdims: bool = False,
         *,
+        where: Any = True,
+        mean: Any = None,
         correction: float | None = None,
-        **more: Any,
     ) -> Array: ...
     def var(
         self,
@@ -261,24 +328,13 @@ class Array:
         ddof: float = 0,
         keepdims: bool = False,
         *,
+        where: Any = True,
+        mean: Any = None,
         correction: float | None = None,
-        **more: Any,
     ) -> Array: ...
-    def argmax(self, *args: Any, **kwargs: Any) -> Array: ...
-    def argmin(self, *args: Any, **kwargs: Any) -> Array: ...
     def argpartition(self, *args: Any, **kwargs: Any) -> Array: ...
-    def argsort(self, *args: Any, **kwargs: Any) -> Array: ...
     def choose(self, *args: Any, **kwargs: Any) -> Array: ...
-    def compress(self, *args: Any, **kwargs: Any) -> Array: ...
-    def cumprod(self, *args: Any, **kwargs: Any) -> Array: ...
-    def cumsum(self, *args: Any, **kwargs: Any) -> Array: ...
-    def nonzero(self, *args: Any, **kwargs: Any) -> tuple[Array, ...]: ...
     def partition(self, *args: Any, **kwargs: Any) -> None: ...
-    def put(self, *args: Any, **kwargs: Any) -> None: ...
-    def repeat(self, *args: Any, **kwargs: Any) -> Array: ...
-    def searchsorted(self, *args: Any, **kwargs: Any) -> Array: ...
-    def sort(self, *args: Any, **kwargs: Any) -> None: ...
-    def take(self, *args: Any, **kwargs: Any) -> Array: ...
 
 def devices() -> tuple[Device, ...]: ...
 def synchronize(*arrays: Array) -> None: ...
@@ -324,6 +380,9 @@ def full(
 def matmul(
     x1: Any, x2: Any, /, out: Array | None = None, *, dtype: DTypeLike | None = None
 ) -> Array: ...
+@overload
+def where(condition: Any, /) -> tuple[Array, ...]: ...
+@overload
 def where(condition: Any, x1: Any, x2: Any, /) -> Array: ...
 def sum(
     a: Any,
@@ -331,6 +390,8 @@ def sum(
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> Array: ...
 def prod(
     a: Any,
@@ -338,6 +399,8 @@ def prod(
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> Array: ...
 def mean(
     a: Any,
@@ -345,18 +408,40 @@ def mean(
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> Array: ...
 def min(
-    a: Any, axis: _Axes | None = None, out: Array | None = None, keepdims: bool = False
+    a: Any,
+    axis: _Axes | None = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> Array: ...
 def max(
-    a: Any, axis: _Axes | None = None, out: Array | None = None, keepdims: bool = False
+    a: Any,
+    axis: _Axes | None = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> Array: ...
 def any(
-    a: Any, axis: _Axes | None = None, out: Array | None = None, keepdims: bool = False
+    a: Any,
+    axis: _Axes | None = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> Array: ...
 def all(
-    a: Any, axis: _Axes | None = None, out: Array | None = None, keepdims: bool = False
+    a: Any,
+    axis: _Axes | None = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> Array: ...
 
 class _Unary(Protocol):

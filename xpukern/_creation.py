@@ -83,6 +83,8 @@ def arange(
     start, stop = (0, start) if stop is None else (0 if start is None else start, stop)
     if stop is None:
         raise TypeError("arange() requires stop to be specified.")
+    if any(np.ndim(value) for value in (start, stop, step)):
+        raise TypeError("arange takes scalars for start, stop and step")
     start, stop, step = map(_scalar, (start, stop, step))
     step = 1 if step is None else step
     if dtype is None:
@@ -185,6 +187,8 @@ def _like(
 ) -> Array:
     x = x if isinstance(x, Array) else asarray(x, device="cpu" if device else None)
     options = {"dtype": x.dtype if dtype is None else dtype, "device": device or x.device}
+    if not isinstance(order, str | None):
+        raise TypeError(f"order must be str, not {type(order).__name__}")
     order = (order or "K").upper()
     if order not in ("C", "F", "A", "K"):
         raise ValueError(f"order must be one of 'C', 'F', 'A', or 'K' (got {order!r})")

@@ -23,7 +23,7 @@ from ._core import (
 )
 from ._dtypes import kind_of
 from ._fallback import fall_back
-from ._manipulation import as_array
+from ._manipulation import as_array, check_output
 from ._settings import config
 
 __all__ = ["floor_divide", "pow"]
@@ -40,15 +40,14 @@ def _as_mask(where: Any, device: Device) -> Array:
     return asarray(where, np.bool_, device=device)
 
 
-def store(values: Array, out: Any, where: Any = True) -> Array:
+def store(values: Array, out: Array | None, where: Any = True) -> Array:
     """Finishes as a ufunc does, on an xpu. With no `out`, what the mask leaves out is zero."""
     if out is None and where is True:
         return values
     mask = _as_mask(where, values.device)
     if out is None:
         return _core.where(mask, values, values.dtype.type(0))
-    if not isinstance(out, Array):
-        raise TypeError(f"out must be an array, got {type(out).__name__}")
+    check_output(out)
     shape = np.broadcast_shapes(values.shape, mask.shape, out.shape)
     if shape != out.shape:
         raise ValueError(f"expected an output of shape {shape}, got {out.shape}")

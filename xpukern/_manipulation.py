@@ -27,6 +27,8 @@ __all__ = [
     "swapaxes",
 ]
 
+MOST_AXES = 32
+
 _Axes = int | Sequence[int]
 _Order = Literal["C", "F", "A", "K"]
 
@@ -37,15 +39,21 @@ def as_array(x: Any) -> Array:
 
 
 def with_rank(x: Array, ndim: int) -> Array:
+    if ndim > MOST_AXES:
+        raise ValueError(f"an array has at most {MOST_AXES} dimensions, got {ndim}")
     return x if x.ndim >= ndim else x[(None,) * (ndim - x.ndim)]
+
+
+def check_output(out: Any) -> None:
+    if out is not None and not isinstance(out, Array | np.ndarray):
+        raise TypeError(f"out must be an array, got {type(out).__name__}")
 
 
 def deliver(result: Array, out: Any, casting: Any) -> Any:
     """Returns `result`, in `out` if that is given."""
     if out is None:
         return result
-    if not isinstance(out, Array | np.ndarray):
-        raise TypeError(f"out must be an array, got {type(out).__name__}")
+    check_output(out)
     if casting == "no" and out.dtype != result.dtype:
         raise ValueError(f"expected an output of dtype {result.dtype}, got {out.dtype}")
     if out.shape != result.shape:

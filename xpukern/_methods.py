@@ -23,11 +23,7 @@ from ._core import Array, asarray, conjugate
 from ._fallback import fall_back
 
 # ndarray's methods that have no kernel yet.
-_IN_NUMPY = (
-    *("argmax", "argmin", "argpartition", "argsort", "choose", "compress", "cumprod", "cumsum"),
-    *("nonzero", "partition", "put", "repeat", "searchsorted"),
-    *("sort", "take"),
-)
+_IN_NUMPY = ("argpartition", "choose", "partition")
 
 
 class Flags(NamedTuple):

@@ -10,6 +10,7 @@ import numpy as np
 
 from ._core import Array, Device, devices
 from ._dtypes import isdtype
+from ._manipulation import MOST_AXES
 
 __all__ = ["__array_api_version__", "__array_namespace_info__"]
 
@@ -33,7 +34,11 @@ class NamespaceInfo:
 
     def capabilities(self) -> dict[str, bool | int]:
         """The optional parts of the standard that are supported, and the most axes."""
-        return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 32}
+        return {
+            "boolean indexing": True,
+            "data-dependent shapes": True,
+            "max dimensions": MOST_AXES,
+        }
 
     def default_device(self) -> Device:
         """Where new arrays go under the settings in force."""

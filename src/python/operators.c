@@ -11,9 +11,21 @@ static bool is_operand(PyObject *object) {
            PyRange_Check(object);
 }
 
+// NumPy's `out=` alone would spread the product with a vector over the whole matrix.
+static bool check_in_place_factor(PyObject *right) {
+    PyObject *ndim = is_array(right) ? PyLong_FromLong(((Array *)right)->view.layout.ndim)
+                                     : PyObject_CallMethod(state.numpy, "ndim", "(O)", right);
+    bool ok = ndim && (PyLong_AsLong(ndim) >= 2 ||
+                       PyErr_Format(PyExc_ValueError, "@= needs a matrix on its right"));
+    Py_XDECREF(ndim);
+    return ok;
+}
+
 static PyObject *binary(int ufunc, PyObject *left, PyObject *right, PyObject *out) {
     if (!is_operand(left) || !is_operand(right))
         Py_RETURN_NOTIMPLEMENTED;
+    if (ufunc == UFUNC_MATMUL && out && !check_in_place_factor(right))
+        return NULL;
     return apply_ufunc(ufunc, (PyObject *[]){left, right}, out, NULL);
 }
 

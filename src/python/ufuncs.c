@@ -207,6 +207,8 @@ static PyObject *select_on_xpu(Device *device, PyObject *const *args, Array *out
 }
 
 static PyObject *where(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    if (count == 1)
+        return call_python("xpukern._indexing", "nonzero", "(O)", args[0]);
     Gate gate = {"where", NULL};
     for (Py_ssize_t i = 0; i < count; i++) {
         if (!admit(&gate, args[i], i == 0 ? AS_PARAMETER : AS_OPERAND))
@@ -281,6 +283,7 @@ PyMethodDef ufunc_functions[] = {
     {"_assign_where", assign_where, METH_VARARGS, NULL},
     {"_frexp", split_exponent, METH_O, NULL},
     {"where", AS_FUNCTION(where), METH_FASTCALL,
-     "where(condition, x1, x2, /)\n--\n\nElements of x1 where the condition holds, else of x2."},
+     "where(condition, x1, x2, /)\n--\n\nElements of x1 where the condition holds, else of x2. "
+     "With only a condition, `nonzero` of it."},
     {0},
 };
