@@ -6,6 +6,7 @@
 //   LAYER_BREAK_SOURCE=text    makes each program that contains the text invalid
 //   LAYER_SOURCES=folder       saves each program's source there
 //   LAYER_SPLIT=1              runs each launch in two parts, as xpukern does with long ones
+//   LAYER_SHORTFALL=4          makes each buffer that many bytes too short
 //   LAYER_KERNEL_GROUP=16      is each kernel's limit on its groups, below the device's
 //
 // These change each platform's second device, or the one that LAYER_DEVICE numbers:
@@ -165,7 +166,7 @@ CREATING(cl_command_queue, clCreateCommandQueue, layer_queues,
          (context, device, properties, status))
 CREATING(cl_mem, clCreateBuffer, layer_buffers,
          (cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status),
-         (context, flags, size, host, status))
+         (context, flags, size - number_from("LAYER_SHORTFALL", 0), host, status))
 CREATING(cl_program, clCreateProgramWithBinary, layer_programs,
          (cl_context context, cl_uint count, const cl_device_id *devices, const size_t *sizes,
           const unsigned char **binaries, cl_int *statuses, cl_int *status),

@@ -13,6 +13,8 @@ import numpy as np
 import xpukern as xk
 
 ROOT = Path(__file__).parent.parent
+# Scripts can import the modules beside this one.
+CHILD_PATH = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(ROOT / "tests")]))
 INTEGERS = [np.dtype(f"{kind}{size}") for kind in "iu" for size in (1, 2, 4, 8)]
 FLOATS = [np.dtype(each) for each in (np.float16, ml_dtypes.bfloat16, np.float32, np.float64)]
 COMPLEXES = [np.dtype(np.complex64), np.dtype(np.complex128)]
@@ -89,7 +91,9 @@ def run_python(code, *args, check=True, **environment):
     script = ["-c", f"import numpy as np, xpukern as xk\n{textwrap.dedent(code)}"] if code else []
     result = subprocess.run(
         [sys.executable, *script, *args],
-        env=os.environ | {name: str(value) for name, value in environment.items()},
+        env=os.environ
+        | {"PYTHONPATH": CHILD_PATH}
+        | {name: str(value) for name, value in environment.items()},
         capture_output=True,
         text=True,
         timeout=200,

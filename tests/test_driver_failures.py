@@ -1,9 +1,10 @@
 """Every OpenCL failure is an exception that says what happened, and nothing is lost silently."""
 
+import re
 import textwrap
 
 import pytest
-from support import run_python
+from support import ROOT, run_python
 
 pytestmark = pytest.mark.reference_drivers
 
@@ -135,3 +136,45 @@ def test_a_write_that_raised_has_not_happened(layer):
         print(x.tolist())
     """
     assert run_with_failures(layer, code).stdout == "[1, 2]\n"
+
+
+@pytest.mark.parametrize(
+    ("form", "own_call"),
+    [({}, "clSetMemObjectDestructorCallback"), ({"LAYER_GPU": 1}, "clEnqueueMapBuffer")],
+    ids=["cpu", "gpu"],
+)
+def test_each_call_of_the_workload_fails_in_turn(layer, form, own_call):
+    result = run_python("import fault_sweep; fault_sweep.main()", **layer, **form)
+    assert result.stderr == ""
+    # The rest are called before the sweep or only with a kernel cache, or cannot fail.
+    elsewhere = {"GetDeviceIDs", "CreateContext", "GetProgramInfo", "CreateProgramWithBinary"}
+    elsewhere |= {"SetMemObjectDestructorCallback", "EnqueueMapBuffer", "EnqueueUnmapMemObject"}
+    used = re.findall(r"X\([\w *]+, (\w+),", (ROOT / "src/runtime/cl_api.h").read_text())
+    queries = re.compile("Release.*|GetPlatform.*|GetDeviceInfo|GetProgramBuildInfo")
+    expected = {f"cl{name}" for name in {*used} - elsewhere if not queries.fullmatch(name)}
+    assert set(result.stdout.split()) == expected | {own_call}
+
+
+def test_failures_in_opening_a_device_and_in_using_binaries(layer, tmp_path):
+    code = """
+        with failing("clCreateContext -2", xk.DeviceError, "CL_DEVICE_NOT_AVAILABLE"):
+            xk.zeros(1)
+        with failing("clGetProgramInfo -5"):
+            print((xk.asarray([1]) * 2).tolist())
+        print((xk.asarray([1]) + 2).tolist())
+        with failing("clCreateProgramWithBinary -42"):
+            print((xk.asarray([2], device="xpu:1") + 2).tolist(), xk.stats()["compiles"])
+    """
+    output = run_with_failures(layer, code, XPUKERN_CACHE_DIR=tmp_path).stdout
+    assert output == "[2]\n[3]\n[4] 3\n"
+
+
+def test_a_write_that_a_failure_stops_half_way_is_never_read(layer):
+    code = """
+        x = xk.asarray(np.zeros(1 << 22))
+        with xk.config(fp64="emulated"), failing("clEnqueueNDRangeKernel -54 1 1", xk.DeviceError):
+            x[1:] = xk.tanh(xk.tanh(x[1:])) + 1
+        with pytest.raises(xk.DeviceError, match="lost .*CL_INVALID_WORK_GROUP_SIZE.* for tanh"):
+            x.numpy()
+    """
+    run_with_failures(layer, code, POCL_MAX_PTHREAD_COUNT=1)

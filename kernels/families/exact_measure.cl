@@ -1,6 +1,5 @@
 // Chooses each row's scale. A team of work-items surveys one row.
 
-#define MAX_GROUP 256
 #define NO_ELEMENT (1 << 20)
 
 typedef struct {

@@ -24,6 +24,7 @@ enum {
     SCALE_WORDS = 8,
     GROUP_SIZE = 256,
     SURVEY_TEAM = 32,
+    SURVEY_BYTES = 24, // Of local memory, for each work-item.
     REPAIR_TEAM = 64,
     ELEMENT_COST = 64,
     ENTRY_COST = 512,
@@ -53,12 +54,18 @@ bool xk_has_byte_dot(const XkDevice *device) {
            !device->refuses_byte_dot;
 }
 
+static int survey_group_size(const XkDevice *device) {
+    return (int)xk_floor_pow2(xk_min(GROUP_SIZE, device->local_memory / SURVEY_BYTES));
+}
+
 static void generate(const XkDevice *device, const void *key, XkKernelText *text) {
     static const char *const names[] = {"measure", "rebuild", "repair"};
     const char *const sources[] = {xk_exact_measure_cl, xk_exact_rebuild_cl, xk_exact_repair_cl};
     const Spec *spec = key;
     XkText body = {0};
     xk_write_exact_prelude(&body, spec->dtype);
+    if (spec->stage == MEASURE)
+        xk_print(&body, "#define MAX_GROUP %d\n", survey_group_size(device));
     xk_print(&body, "%s", sources[spec->stage]);
     xk_link(&text->source, &body, xk_library_conditions(device, spec->emulate64), 1);
     xk_text_free(&body);
@@ -83,7 +90,7 @@ static bool measure(const Engine *engine, Side *side, bool is_left) {
     if (!kernel || !xk_scratch(device, XK_U32, 2, (int64_t[]){arguments.matrix.outer, SCALE_WORDS},
                                &side->scales))
         return false;
-    arguments.team = xk_fit_group_size(kernel, SURVEY_TEAM);
+    arguments.team = xk_fit_group_size(kernel, xk_min(SURVEY_TEAM, survey_group_size(device)));
     XkLaunch launch = {
         .buffers = (XkBuffer *[]){xk_buffer_of(&side->source), xk_buffer_of(&side->scales),
                                   xk_buffer_of(&engine->failures)},
@@ -91,7 +98,7 @@ static bool measure(const Engine *engine, Side *side, bool is_left) {
         .output_count = 2,
         .arguments = &arguments,
         .argument_bytes = sizeof arguments,
-        .group_size = GROUP_SIZE,
+        .group_size = survey_group_size(device),
         .item_cost = xk_ceil_div(arguments.matrix.inner, arguments.team) * ELEMENT_COST};
     return xk_launch_items(device, kernel, launch, arguments.matrix.outer * arguments.team);
 }

@@ -43,6 +43,7 @@ typedef struct XkDevice {
     int ptx_generation; // 90 for compute capability 9.0 under NVIDIA's driver; otherwise 0.
     int vector_bytes;
     bool has_fp64, has_fp16, has_atomic64, has_integer_dot, has_timer;
+    bool checks_accesses; // It is a simulator that reports any access outside a buffer.
     bool shares_host_memory, has_simd_vectors;
     bool flushes_float32, rounds_float32_division, has_float32_fma;
     int64_t total_memory, max_allocation, local_memory, max_group_size, compute_units;

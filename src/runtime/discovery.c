@@ -76,6 +76,7 @@ static void describe(XkDevice *device, const XkPlatform *platform, cl_device_id 
     device->vendor_id = (uint32_t)query_number(id, XK_CL_DEVICE_VENDOR_ID);
     device->shares_host_memory = query_number(id, XK_CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->kind = kind_of(id, device->name);
+    device->checks_accesses = strcmp(platform->name, "Oclgrind") == 0;
     device->has_timer = query_number(id, XK_CL_DEVICE_PROFILING_TIMER_RESOLUTION);
     device->vector_bytes = 4 * (int)query_number(id, XK_CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
     device->has_simd_vectors = device->kind == XK_CPU_RUNTIME && device->vector_bytes > 4;

@@ -25,6 +25,8 @@ static int size_class(int64_t bytes, int64_t *capacity) {
 
 // Memory that is shared with the host is missed sooner.
 static int64_t cache_limit(const XkDevice *device) {
+    if (device->checks_accesses)
+        return 0;
     return device->total_memory / (device->shares_host_memory ? 8 : 4);
 }
 
@@ -155,8 +157,9 @@ XkBuffer *xk_buffer_new(XkDevice *device, int64_t bytes) {
     }
     int64_t capacity = 0;
     XkLink *candidates = &device->pool->by_size[size_class(bytes, &capacity)];
-    // Rounding must not push a request that fits past a limit.
-    capacity = xk_min(capacity, xk_min(device->max_allocation, room));
+    // Rounding must not push a request that fits past a limit, nor hide an overrun from a checker.
+    capacity =
+        xk_min(capacity, device->checks_accesses ? bytes : xk_min(device->max_allocation, room));
     XkBuffer *buffer = XK_CONTAINER(candidates->previous, XkBuffer, same_size);
     if (xk_is_linked(candidates) && buffer->capacity >= bytes)
         take_from_pool(device, buffer);
