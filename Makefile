@@ -6,7 +6,7 @@ C_FILES := $(wildcard src/*/*.c tests/*.c)
 C_FLAGS = -std=c11 -Wall -Wextra -Werror -Isrc $(shell $(BIN)/python -c 'import numpy, sysconfig; \
 	print("-isystem", numpy.get_include(), "-isystem", sysconfig.get_paths()["include"])')
 
-.PHONY: run test lint clean
+.PHONY: run test sanitize lint clean test-packages
 
 run: $(VENV)/xpukern.stamp
 	@$(BIN)/python -c 'import sys, xpukern; sys.exit(len(xpukern.devices()) < 2)' || \
@@ -14,10 +14,15 @@ run: $(VENV)/xpukern.stamp
 		pocl-opencl-icd
 	$(BIN)/python -m xpukern check
 
-test: $(VENV)/test.stamp
-	@tools/install_packages.sh "the tests need real drivers and Intel's offline compiler" \
-		pocl-opencl-icd mesa-opencl-icd intel-opencl-icd opencl-c-headers clang-tidy
+test: $(VENV)/test.stamp test-packages
 	$(BIN)/python -m pytest -q -n auto --dist worksteal
+
+sanitize: $(VENV)/test.stamp test-packages
+	$(BIN)/python tools/sanitize.py
+
+test-packages:
+	@tools/install_packages.sh "the tests need real drivers, Oclgrind and Intel's offline compiler" \
+		pocl-opencl-icd mesa-opencl-icd intel-opencl-icd oclgrind opencl-c-headers clang-tidy
 
 lint: $(VENV)/lint.stamp
 	@tools/install_packages.sh "the linters need them" clang-format clang-tidy opencl-c-headers

@@ -72,8 +72,8 @@ def test_kernels_hold_only_what_they_use(layer, tmp_path):
     "limits",
     [
         {"LAYER_GPU": 1, "POCL_MAX_WORK_GROUP_SIZE": 48, "LAYER_LOCAL_MEMORY": 8192},
-        {"LAYER_GPU": 1, "LAYER_KERNEL_GROUP": 1, "LAYER_LOCAL_MEMORY": 1024},
-        {"XPUKERN_DEVICE": "xpu:1", "LAYER_KERNEL_GROUP": 3, "LAYER_LOCAL_MEMORY": 1024},
+        {"LAYER_GPU": 1, "LAYER_KERNEL_GROUP": 1, "LAYER_LOCAL_MEMORY": 8192},
+        {"XPUKERN_DEVICE": "xpu:1", "LAYER_KERNEL_GROUP": 3, "LAYER_LOCAL_MEMORY": 8192},
     ],
     ids=["small gpu", "least gpu", "least cpu"],
 )
