@@ -27,7 +27,7 @@ def crossings(x):
     yield xk._core._survey()
     with xk.profile():
         yield vector + vector
-    refuse(xk.DeviceMismatchError, lambda: vector + np.ones(5))
+    refuse(xk.DeviceMismatchError, lambda: vector + np.asarray(vector))
     refuse(xk.OutOfMemoryError, lambda: xk.zeros(2**50))
     refuse(xk.DeviceError, lambda: vector.to("xpu:99"))
     refuse(IndexError, lambda: vector[x.indices])

@@ -10,6 +10,9 @@ from support import run_python
 
 import xpukern as xk
 
+# Fork and exit end other threads wherever they are, so what those have allocated stays.
+ABANDONS_A_THREAD = {"LSAN_OPTIONS": "detect_leaks=0"}
+
 
 def test_import_touches_no_driver():
     code = """
@@ -106,7 +109,7 @@ def test_a_child_forked_while_a_thread_has_the_device_uses_cpu_and_exits():
             sys.exit(xk.ones(7, device="cpu").sum().item() != 7)
         print(os.wait()[1], x.tolist())
     """
-    assert run_python(code).stdout == "0 [3, 6]\n"
+    assert run_python(code, **ABANDONS_A_THREAD).stdout == "0 [3, 6]\n"
 
 
 def test_threads_share_arrays(xpu):
@@ -140,7 +143,7 @@ def test_exit_while_a_daemon_thread_compiles_and_launches(device):
         while xk.stats()["compiles"] < 2:
             time.sleep(0.001)
     """
-    result = run_python(code, XPUKERN_DEVICE=device)
+    result = run_python(code, XPUKERN_DEVICE=device, **ABANDONS_A_THREAD)
     assert (result.stdout, result.stderr) == ("1.0\n", "")
 
 

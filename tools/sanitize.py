@@ -53,7 +53,8 @@ def environment(folder: Path) -> dict[str, str]:
     return os.environ | {
         # Without libstdc++ beside it, the runtime cannot pass on the drivers' exceptions.
         "LD_PRELOAD": f"{runtime} libstdc++.so.6",
-        "ASAN_OPTIONS": f"log_path={folder}/report:allocator_may_return_null=1:max_leaks=0",
+        # LLVM replaces the signal stack of a thread that compiles.
+        "ASAN_OPTIONS": f"log_path={folder}/report:allocator_may_return_null=1:use_sigaltstack=0",
         "LSAN_OPTIONS": "exitcode=0",
         "UBSAN_OPTIONS": "print_stacktrace=1",
         "OCL_ICD_VENDORS": str(folder / "vendors"),
