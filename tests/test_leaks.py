@@ -11,6 +11,8 @@ import workload
 import xpukern as xk
 
 REPEATS = 30
+# The cache of attributes keeps their names alive.
+clear_caches = getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache
 
 
 def refuse(error, action):
@@ -45,6 +47,7 @@ def test_repeating_a_step(step, allow_fallback):
             xk.synchronize(*(each for each in results if isinstance(each, xk.Array)))
         del results
         gc.collect()
+        clear_caches()
         counts = [xk.stats()["memory_in_use"], *map(sys.getrefcount, watched)]
         return counts, sys.getallocatedblocks()
 
