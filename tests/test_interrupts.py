@@ -8,8 +8,12 @@ from support import run_python
 pytestmark = pytest.mark.reference_drivers
 
 PRELUDE = """
-import os, pytest, signal, threading, time
+import ctypes, os, pytest, signal, threading, time
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+def has_stalled():
+    layer = ctypes.CDLL(os.environ["OPENCL_LAYERS"])
+    return ctypes.c_char_p.in_dll(layer, "layer_failed_call").value
 
 def launches():
     return xk.stats()["launches"]
@@ -21,11 +25,11 @@ def press_ctrl_c(is_due):
         os.kill(os.getpid(), signal.SIGINT)
     threading.Thread(target=watch, daemon=True).start()
 
-def interrupt(action, counter="launches"):
-    "Presses Ctrl-C once the action has raised the counter."
-    before = xk.stats()[counter]
+def interrupt(action):
+    "Presses Ctrl-C once the action has launched something."
+    before = launches()
     with pytest.raises(KeyboardInterrupt):
-        press_ctrl_c(lambda: xk.stats()[counter] > before)
+        press_ctrl_c(lambda: launches() > before)
         action()
         time.sleep(100)
 
@@ -47,22 +51,27 @@ def test_a_wait_that_would_never_end(layer, wait):
     code = f"""
         y = xk.asarray([1, 2]) * 3
         os.environ["LAYER_FAIL"] = "clWaitForEvents stall 1"
-        interrupt(lambda: {wait})
+        with pytest.raises(KeyboardInterrupt):
+            press_ctrl_c(has_stalled)
+            {wait}
         print(y.tolist(), flush=True)
         os._exit(0)
     """
     assert run(code, **layer, LAYER_STALL_SECONDS=1000) == "[3, 6]\n"
 
 
-def test_a_build_that_would_never_end(layer):
+@pytest.mark.parametrize("call", ["clBuildProgram", "clGetProgramInfo"])
+def test_a_build_that_would_never_end(layer, call, tmp_path):
     code = """
         y = xk.asarray([1, 2]) * 3
-        interrupt(lambda: y.numpy(), "compiles")
+        with pytest.raises(KeyboardInterrupt):
+            press_ctrl_c(has_stalled)
+            y.numpy()
         print(y.tolist(), flush=True)
         os._exit(0)
     """
-    stall = {"LAYER_FAIL": "clBuildProgram stall 1", "LAYER_STALL_SECONDS": 1000}
-    assert run(code, **layer, **stall) == "[3, 6]\n"
+    stall = {"LAYER_FAIL": f"{call} stall 1", "LAYER_STALL_SECONDS": 1000}
+    assert run(code, **layer, **stall, XPUKERN_CACHE_DIR=tmp_path) == "[3, 6]\n"
 
 
 def test_a_wait_for_a_device_that_another_thread_has(layer):
@@ -107,7 +116,7 @@ def test_the_users_own_handler_runs_after_the_call_and_may_use_arrays(layer):
     code = """
         y = xk.asarray([1, 2]) * 3
         signal.signal(signal.SIGINT, lambda *_: print(y.tolist()))
-        press_ctrl_c(launches)
+        press_ctrl_c(has_stalled)
         print(y.tolist())
     """
     stall = {"LAYER_FAIL": "clWaitForEvents stall 1", "LAYER_STALL_SECONDS": 1}

@@ -31,7 +31,9 @@ def test_the_pool_is_bounded(xpu):
 def test_a_result_past_the_buffer_limit_is_refused_at_the_call(xpu):
     limit = xpu.max_allocation
     row = xk.broadcast_to(xk.ones(1, xk.uint8), (limit + 1,))
-    for create in (lambda: xk.zeros(limit + 1, xk.uint8), lambda: row + 1, row.copy):
+    host = np.broadcast_to(np.uint8(1), (limit + 1,))
+    creators = (lambda: xk.zeros(limit + 1, xk.uint8), lambda: row + 1, row.copy)
+    for create in (*creators, lambda: xk.asarray(host)):
         with pytest.raises(xk.OutOfMemoryError, match=f"{limit + 1} bytes .* is {limit} bytes"):
             create()
 

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import ROOT, run_python
@@ -58,6 +59,17 @@ def test_kernels_pass_clang_tidy_with_no_trace_of_double(sources):
     command += ["-Xclang", "-cl-ext=-cl_khr_fp64"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout
+
+
+def test_users_text_reaches_neither_source_nor_shell(layer, tmp_path):
+    folder = tmp_path / f"$(touch {tmp_path.name}.ran); planted"
+    code = "xk.synchronize(xk.arange(3, device='XPU:01') * 2)"
+    run_python(
+        code, **layer, LAYER_SOURCES=tmp_path, XPUKERN_CACHE_DIR=folder, LAYER_NAME="planted"
+    )
+    assert len(list((folder / "kernels").iterdir())) == 1
+    assert not re.search("planted|XPU:01", (tmp_path / "000.cl").read_text())
+    assert not Path(f"{tmp_path.name}.ran").exists()
 
 
 def test_kernels_hold_only_what_they_use(layer, tmp_path):

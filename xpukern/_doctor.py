@@ -140,7 +140,8 @@ def _advise(report: Record, root: Path) -> Iterator[str]:
     for device in _devices(report):
         if device["failure"]:
             yield f"{device['device']} ({device['name']}) does not work: {device['failure']}"
-    yield from _advise_on_hardware(report, root)
+    if not report["failure"]:
+        yield from _advise_on_hardware(report, root)
 
 
 def _match_hardware(cards: list[Record], devices: list[Record]) -> None:

@@ -97,7 +97,11 @@ static PyArrayObject *adopt_host(PyObject *object, bool packed, XkView *view) {
 PyObject *wrap_host(PyObject *host) { return from_host(host, state.cpu, NULL); }
 
 PyObject *from_host(PyObject *object, Device *device, const char *operation) {
-    Array *array = object ? new_array(device) : NULL;
+    // Before the host packs a broadcast that the device could never hold.
+    bool fits = !object || !device->xpu || !PyArray_Check(object) ||
+                xk_check_buffer_size(device->xpu, PyArray_NBYTES((PyArrayObject *)object)) ||
+                raise_last_error(operation, device);
+    Array *array = object && fits ? new_array(device) : NULL;
     if (!array) {
         Py_XDECREF(object);
         return NULL;

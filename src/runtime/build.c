@@ -69,17 +69,31 @@ static cl_program from_source(XkDevice *device, const XkKernelText *text, const 
     return build(device, program, options, text);
 }
 
-// Leaves `binary` empty if the driver gives none.
-static void get_binary(cl_program program, XkText *binary) {
+static cl_int ask_binary_size(cl_program program, size_t *size) {
+    return xk_cl.GetProgramInfo(program, XK_CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL);
+}
+
+static cl_int prepare_binary(const XkJob *job) {
+    return ask_binary_size(job->object, &(size_t){0});
+}
+
+// Takes `program`, and returns it unless Ctrl-C intervenes. Leaves `binary` empty if the driver
+// gives none.
+static cl_program get_binary(cl_program program, XkText *binary) {
+    // PoCL runs its back end when it is first asked for a binary.
+    XkJob job = {.run = prepare_binary, .abandon = release_program, .object = program};
+    cl_int status = XK_CL_SUCCESS;
+    if (!xk_run_job(&job, &status))
+        return NULL;
     size_t size = 0;
     void *token = xk_begin_wait();
-    xk_cl.GetProgramInfo(program, XK_CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-    char *data = size ? malloc(size) : NULL;
+    char *data = ask_binary_size(program, &size) == XK_CL_SUCCESS && size ? malloc(size) : NULL;
     if (data && xk_cl.GetProgramInfo(program, XK_CL_PROGRAM_BINARIES, sizeof data, &data, NULL) ==
                     XK_CL_SUCCESS)
         xk_text_add(binary, data, size);
     xk_end_wait(token);
     free(data);
+    return program;
 }
 
 // Hopper's own instructions exist only for the target sm_90a, which NVIDIA's OpenCL compiler never
@@ -89,7 +103,8 @@ static cl_program retarget(XkDevice *device, const XkKernelText *text, cl_progra
                            const char *options, XkText *binary) {
     static const char mark[] = "//sm_90a ", target[] = ".target sm_90";
     XkText ptx = {0};
-    get_binary(program, &ptx);
+    if (!get_binary(program, &ptx))
+        return NULL;
     xk_cl.ReleaseProgram(program);
     program = NULL;
     const char *rest = strstr(xk_text_string(&ptx), target);
@@ -128,7 +143,7 @@ cl_program xk_build_program(XkDevice *device, const XkKernelText *text) {
     if (program && text->is_for_hopper)
         program = retarget(device, text, program, options, &binary);
     else if (program && stores)
-        get_binary(program, &binary);
+        program = get_binary(program, &binary);
     if (program && stores && binary.length &&
         !xk_hooks.store_binary(&key, binary.data, binary.length)) {
         xk_cl.ReleaseProgram(program);

@@ -12,7 +12,7 @@
 
 enum { SLOT_BYTES = 4 << 20, MIN_CHUNK_BYTES = 1 << 20, MIN_STAGED_BYTES = 2 << 20 };
 // Either takes a few tenths of a second at most.
-enum { PIECE_BYTES = 1 << 27, STAGED_PIECE_BYTES = 1 << 30 };
+enum { PIECE_BYTES = 1 << 25, STAGED_PIECE_BYTES = 1 << 30 };
 
 typedef struct XkStaging {
     cl_mem memory;
