@@ -66,8 +66,8 @@ def test_every_dtype(xpu, dtype):
     assert_same_bits(x, a)
 
 
-@pytest.mark.parametrize("places", [1, 1009, 3_000_017])
-@pytest.mark.parametrize("row", [(), (3,)])
+@pytest.mark.parametrize("places", [1, 1009, 50_021, 3_000_017])
+@pytest.mark.parametrize("row", [(), (4,)])
 def test_the_last_write_wins(xpu, places, row):
     rng = np.random.default_rng(places)
     index = rng.integers(-places, places, 1500)[rng.integers(0, 1500, 20_011)]
@@ -76,6 +76,9 @@ def test_the_last_write_wins(xpu, places, row):
     x[index], a[index] = xk.asarray(values), values
     assert_equal(x, a)
     assert_equal(x[xk.asarray(index)], a[index])
+    distinct = rng.permutation(min(places, 20_011))
+    x[distinct], a[distinct] = xk.asarray(values[: distinct.size]), values[: distinct.size]
+    assert_equal(x, a)
 
 
 def test_a_few_writes_to_a_large_array_take_little_memory(xpu):

@@ -72,7 +72,7 @@ def test_uniform_scales_random(xpu_device):
 @pytest.mark.parametrize(
     ("dtype", "low", "choices", "per_word"),
     [("i1", -100, 201, 4), ("i2", -5, 7, 4), ("u2", 9, 65000, 2), ("i4", -3, 1000, 2),
-     ("u4", 0, 2**32 - 1, 1), ("i8", -(2**40), 3, 1), ("i8", -(2**63), 3 * 2**62, 0.5),
+     ("u4", 0, 2**32 - 1, 1), ("i8", -(2**40), 3, 2), ("i8", -(2**63), 3 * 2**62, 0.5),
      ("u8", 1, 2**64 - 1, 0.5), ("i8", 0, 2**32 + 1, 0.5)],
 )  # fmt: skip
 def test_integers_are_the_digits_of_a_long_fraction(xpu_device, dtype, low, choices, per_word):

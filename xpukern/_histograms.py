@@ -116,7 +116,10 @@ def histogram(
         return fall_back(np.histogram, (x, bins, range, density, weights), None)
     host_edges = _find_edges(x, bins, range, weights)
     edges, count = asarray(host_edges, device=x.device), max(host_edges.size - 1, 0)
-    compared = asarray(edges, np.result_type(edges.dtype, x.dtype), "C")
+    dtype = np.result_type(edges.dtype, x.dtype)
+    compared = asarray(
+        edges, np.float32 if dtype.kind in "fV" and dtype.itemsize < 4 else dtype, "C"
+    )
     if count == 0:
         counts = zeros(0, np.int64 if weights is None else weights.dtype, device=x.device)
     elif weights is None:

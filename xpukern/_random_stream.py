@@ -52,7 +52,7 @@ def integer_recipe(dtype: np.dtype[Any], choices: int, low: int) -> Recipe:
     if choices > 2**32:
         return Recipe(Kind.WIDE, dtype, 16, 1, choices, low)
     per_word = 4 if choices < 2**8 else 2 if choices < 2**16 else 1
-    return Recipe(Kind.NARROW, dtype, 8, min(per_word, 8 // dtype.itemsize), choices, low)
+    return Recipe(Kind.NARROW, dtype, 8, min(per_word, 16 // dtype.itemsize), choices, low)
 
 
 def _high_product(a: Any, b: Any) -> Any:

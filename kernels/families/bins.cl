@@ -45,7 +45,7 @@ INLINE Index find_bin(BUFFERS, const Arguments *args, Edge value) {
     float guess = fmin(fmax(distance * as_float((uint)SCALAR(2)), 0.0f), 0x1p30f);
     Index bin = min((Index)(int)guess, LENGTH - 1);
     Edge low = EDGES[bin], high = EDGES[bin + 1];
-    if (!SORTS_BEFORE(value, low) && SORTS_BEFORE(value, high))
+    if (LESS_EQUAL(low, value) & LESS(value, high))
         return bin;
     if (SORTS_BEFORE(value, EDGES[0]) || SORTS_BEFORE(EDGES[LENGTH], value))
         return LENGTH;

@@ -14,11 +14,10 @@ VISITOR {
 }
 
 #elif defined ACTION_claim
-// Leaves in each place the last step that names it.
+// Leaves in each place the last step that names it. The second mark tells that one did before.
 VISITOR {
-    if (exists && item->a >= 0)
-        atomic_max(OWNERS + (Offset)item->a, (int)step);
-    return item->a < 0;
+    bool repeats = exists && item->a >= 0 && atomic_max(OWNERS + (Offset)item->a, (int)step) >= 0;
+    return (uint)(item->a < 0) | (uint)repeats << 8;
 }
 
 #else

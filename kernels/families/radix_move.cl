@@ -41,39 +41,17 @@ typedef struct {
 #define TEAM_BARRIER() BARRIER()
 #endif
 
-#if IN_WARPS == 2
-INLINE uint members_alike(uint digit) {
-    uint alike = ~0u;
-    UNROLLED
-    for (int bit = 0; bit < 8; bit++) {
-        uint votes;
-        __asm__ volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
-                         "vote.sync.ballot.b32 %0, p, 0xFFFFFFFF; @!p not.b32 %0, %0; }"
-                         : "=&r"(votes)
-                         : "r"(digit), "r"(1u << bit));
-        alike &= votes;
-    }
-    return alike;
-}
-#endif
-
 // How many items with this digit come earlier in the team's stretch.
 INLINE uint rank_in_team(uint digit, __local Shared *shared) {
     uint id = (uint)get_local_id(0), team = id / TEAM, own_bit = 1u << id % TEAM;
-#if IN_WARPS == 2
-    uint alike = members_alike(digit);
-#else
     atomic_or(&shared->tile.members[team][digit], own_bit);
     TEAM_BARRIER();
     uint alike = shared->tile.members[team][digit];
-#endif
     uint rank = shared->counts[team][digit] + popcount(alike & (own_bit - 1));
     TEAM_BARRIER();
     if (alike / 2 < own_bit) {
         shared->counts[team][digit] = rank + 1;
-#if IN_WARPS != 2
         shared->tile.members[team][digit] = 0;
-#endif
     }
     TEAM_BARRIER();
     return rank;

@@ -1,5 +1,5 @@
-// Each work-item turns one Philox block into PER_BLOCK values; src/random/draw.h has the kinds.
-// They pass through local memory, so that stores coalesce wherever in a block the draw starts.
+// A work-item turns Philox blocks into PER_BLOCK values each; src/random/draw.h has the kinds. If
+// STAGED, it has one block, whose values pass through local memory so that the stores coalesce.
 
 #define PACK_BYTES 16
 #define PER_PACK (PACK_BYTES / (int)sizeof(Bits))
@@ -8,7 +8,7 @@
 
 typedef struct {
     ulong first_group, first_counter;
-    long skipped, count;
+    long skipped, count, blocks_per_item;
     ulong scale, shift, is_scaled;
     ulong keys[2 * PHILOX_ROUNDS];
 } Arguments;
@@ -52,34 +52,67 @@ INLINE void convert_block(const Arguments *args, ulong words[4], Bits values[PER
     }
 }
 
+INLINE bool is_whole(const Arguments *args, long start, uint length) {
+    return args->skipped % PER_PACK == 0 && start >= 0 && start + length <= args->count;
+}
+
+INLINE void store_if_wanted(__global Bits *out, const Arguments *args, long at, Bits value) {
+    if ((ulong)at < (ulong)args->count)
+        out[at] = value;
+}
+
+INLINE void store_packs(__global Bits *out, const Bits values[PER_BLOCK]) {
+    union {
+        Bits values[PER_BLOCK];
+        uint4 packs[PACKS];
+    } block;
+    UNROLLED
+    for (int i = 0; i < PER_BLOCK; i++)
+        block.values[i] = values[i];
+    UNROLLED
+    for (int i = 0; i < PACKS; i++)
+        ((__global uint4 *)out)[i] = block.packs[i];
+}
+
 __kernel void run(__global Bits *out, Arguments arguments) {
     const Arguments copy = arguments, *args = &copy;
-    __local uint4 packs[MAX_GROUP_SIZE * PACKS];
-    __local Bits *staged = (__local Bits *)packs;
-    size_t item = get_local_id(0), items = get_local_size(0);
-    ulong first_block = soft_mul_32x32((uint)args->first_group + get_group_id(0), items);
-
+    uint item = (uint)get_local_id(0), items = (uint)get_local_size(0);
+    uint blocks = items * (uint)args->blocks_per_item;
+    ulong first_block = soft_mul_32x32((uint)args->first_group + get_group_id(0), blocks);
+    long start = (long)first_block * PER_BLOCK - args->skipped;
+    bool stores_packs = is_whole(args, start, blocks * PER_BLOCK);
     ulong words[4];
     Bits values[PER_BLOCK];
+#if STAGED
+    __local uint4 packs[MAX_GROUP_SIZE * PACKS];
+    __local Bits *staged = (__local Bits *)packs;
     philox_block(args->first_counter + first_block + item, args->keys, words);
     convert_block(args, words, values);
     UNROLLED
     for (int i = 0; i < PER_BLOCK; i++)
         staged[item * PER_BLOCK + i] = values[i];
     barrier(CLK_LOCAL_MEM_FENCE);
-
-    long start = (long)first_block * PER_BLOCK - args->skipped;
-    if (args->skipped % PER_PACK == 0 && start >= 0 &&
-        start + (long)items * PER_BLOCK <= args->count) {
+    if (stores_packs) {
         UNROLLED
         for (int i = 0; i < PACKS; i++)
             ((__global uint4 *)(out + start))[i * items + item] = packs[i * items + item];
         return;
     }
     UNROLLED
-    for (int i = 0; i < PER_BLOCK; i++) {
-        long at = start + (long)(i * items + item);
-        if ((ulong)at < (ulong)args->count)
-            out[at] = staged[i * items + item];
+    for (int i = 0; i < PER_BLOCK; i++)
+        store_if_wanted(out, args, start + (i * items + item), staged[i * items + item]);
+#else
+    ROLLED
+    for (uint block = item; block < blocks; block += items) {
+        philox_block(args->first_counter + first_block + block, args->keys, words);
+        convert_block(args, words, values);
+        if (stores_packs) {
+            store_packs(out + start + block * PER_BLOCK, values);
+            continue;
+        }
+        UNROLLED
+        for (int i = 0; i < PER_BLOCK; i++)
+            store_if_wanted(out, args, start + (block * PER_BLOCK + i), values[i]);
     }
+#endif
 }

@@ -1,13 +1,11 @@
 // One pass of a scan; src/algorithms/scan.c plans it. Lines are cut into parts. A team takes one
 // part in a single round, or a lone work-item takes it in several.
 //
-// With TOTALS, it stores each part's total. Otherwise it stores running totals or, with KEPT, each
-// `item.b` whose `item.a` is set, at the place that their running count gives.
+// With TOTALS it stores each part's total, and otherwise the running totals.
 
 #define PARTS ((Index)args->parameters[0])
 #define ROUNDS ((uint)args->parameters[1])
 #define TEAM_LOG2 (IN_TEAMS ? (uint)args->parameters[2] : 0)
-#define STATUS_WORDS ((Index)args->parameters[3])
 // Spreads a column over the banks of local memory.
 #define PADDED(i) ((i) + (i) / 32)
 
@@ -52,6 +50,10 @@ KERNEL void run(BUFFERS, Arguments arguments) {
     uint id = (uint)get_local_id(0), team = 1u << TEAM_LOG2;
     Index item = group_number(args) * (GROUP >> TEAM_LOG2) + (id >> TEAM_LOG2);
     bool active = item < args->item_count * PARTS;
+#ifdef TOTALS
+    // Backwards, which leaves in the cache what the last kernel reads first.
+    item = args->item_count * PARTS - 1 - item;
+#endif
     item = active ? item : 0;
     Index number = LINES_FIRST ? item % args->item_count : item / PARTS;
     Index part = LINES_FIRST ? item / args->item_count : item - number * PARTS;
@@ -62,9 +64,6 @@ KERNEL void run(BUFFERS, Arguments arguments) {
 #ifdef CARRIES
     if (part > 0)
         carry = CARRIES[item - (LINES_FIRST ? args->item_count : 1)];
-#endif
-#ifdef STATUS
-    __local Total levels[LEVELS];
 #endif
 #if IN_TEAMS
     __local Total runs[PADDED(GROUP * RUNS)], members[2 * GROUP];
@@ -88,9 +87,6 @@ KERNEL void run(BUFFERS, Arguments arguments) {
         starts[0] = total;
         total = COMBINE(total, sums[RUN - 1]);
 #endif
-#ifdef STATUS
-        carry = carry_from_levels(STATUS + number * STATUS_WORDS, PARTS, part, total, levels);
-#endif
 #if HAS_OUTPUT
         Result results[ROUND];
         UNROLLED
@@ -98,12 +94,6 @@ KERNEL void run(BUFFERS, Arguments arguments) {
             results[i] = FINISH(COMBINE(COMBINE(carry, starts[i / RUN]), sums[i]));
         if (active)
             store_round(BUFFER_NAMES, args, line, first, stride, results);
-#elif defined KEPT
-        UNROLLED
-        for (int i = 0; i < ROUND; i++) {
-            if (active && items[i].a && STEP_OF(i, first, stride) < args->step_count)
-                KEPT[carry + starts[i / RUN] + sums[i] - 1] = items[i].b;
-        }
 #endif
     }
 #ifdef TOTALS

@@ -8,7 +8,11 @@ static Soft128 philox_product(ulong a, ulong b) {
     return (Soft128){(ulong)(product >> 64), (ulong)product};
 #elif defined(__NV_CL_C_VERSION)
     // The two halves share their four multiplications, whose carries are then free.
-    return (Soft128){mul_hi(a, b), a * b};
+    Soft128 product;
+    __asm__("mul.hi.u64 %0, %2, %3; mul.lo.u64 %1, %2, %3;"
+            : "=&l"(product.high), "=&l"(product.low)
+            : "l"(b), "l"(a));
+    return product;
 #else
     return soft_mul_full(a, b);
 #endif

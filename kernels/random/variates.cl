@@ -41,6 +41,29 @@ INLINE void T_normal_pair(uint high, uint low, U angle, T pair[2]) {
     pair[1] = angle & 2 ? x : y;
 }
 
+// NVIDIA's are within two units, at a fraction of the cost of rounding correctly.
+//@
+static f32 f32_rough_divide(f32 a, f32 b) {
+#ifdef __NV_CL_C_VERSION
+    return a * native_recip(b);
+#else
+    return a / b;
+#endif
+}
+
+static f32 f32_rough_sqrt(f32 a) {
+#ifdef __NV_CL_C_VERSION
+    return native_sqrt(a);
+#else
+    return sqrt(a);
+#endif
+}
+
+//@ !soft64
+static f64 f64_rough_divide(f64 a, f64 b) { return a / b; }
+
+static f64 f64_rough_sqrt(f64 a) { return sqrt(a); }
+
 // sqrt(-2 log u) for a normal number u <= 1, and the sine and cosine up to pi/4. With no special
 // case or argument reduction, series are shorter than a driver's functions, and have no branch.
 //@ T=float !emulated
@@ -57,9 +80,9 @@ INLINE T T_normal_radius(T u) {
     // u = m / 2^n, with m from sqrt(1/2) to sqrt(2).
     U n = (T_bits(T_constant(0x3FF6A09E667F3BCD)) - T_bits(u)) >> (T_digits() - 1);
     T m = T_from_bits(T_bits(u) + (n << (T_digits() - 1)));
-    T ratio = (1 - m) / (1 + m);
+    T ratio = T_rough_divide(1 - m, 1 + m);
     T series = T_inverse_series(ratio * ratio, odd_numbers, sizeof(T) == 4 ? 5 : 10);
-    return sqrt(T_multiply_add((int)n, 2 * T_ln2(), 4 * ratio * series));
+    return T_rough_sqrt(T_multiply_add((int)n, 2 * T_ln2(), 4 * ratio * series));
 }
 
 INLINE T T_small_sin(T x) {

@@ -54,7 +54,11 @@ bool xk_count_in_bins(const XkCall *call, const XkView *values, const XkBins *bi
     XkFeed feed = feed_in_memory_order(&values->layout, order);
     if (bins->edges) {
         add_edges(&feed, bins->edges, values);
-        xk_feed_define(&feed, "#define TO_FLOAT f32_from_%s\n", xk_dtypes[bins->edges->dtype].tag);
+        const char *tag = xk_dtypes[bins->edges->dtype].tag;
+        xk_feed_define(&feed,
+                       "#define TO_FLOAT f32_from_%s\n#define LESS %s_less\n#define LESS_EQUAL "
+                       "%s_less_equal\n",
+                       tag, tag, tag);
         memcpy(&feed.scalars[FIRST_EDGE], &bins->first_edge, sizeof(float));
         memcpy(&feed.scalars[BINS_PER_UNIT], &bins->bins_per_unit, sizeof(float));
     } else {

@@ -11,8 +11,8 @@ bool xk_search_sorted(const XkCall *call, const XkView *edges, const XkView *val
 
 typedef struct {
     int64_t count;
-    // One more than the bins, of which the last includes its end. NULL if each value is the
-    // number of its bin.
+    // Not of a half type. One more than the bins, of which the last includes its end. NULL if each
+    // value is the number of its bin.
     const XkView *edges;
     float first_edge, bins_per_unit; // Only for a first guess.
 } XkBins;

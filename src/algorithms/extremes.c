@@ -32,7 +32,8 @@ bool xk_find_extreme(const XkCall *call, const XkView *input, uint32_t axes, boo
                         &(XkOperation){
                             XK_OP_RANKED,
                             greatest.operand_dtype,
-                            {xk_array_input(&ranked, half), xk_counter_input(&positions, half)}},
+                            {xk_array_input(&ranked, half),
+                             xk_counter_input(&positions, count > UINT32_MAX ? XK_U64 : XK_U32)}},
                         &ranked) &&
               xk_reduce(call, &greatest, &ranked, result);
     xk_view_release(&ranked);

@@ -1,4 +1,4 @@
-#include "algorithms/scan.h"
+#include "algorithms/compact.h"
 #include "algorithms/selection.h"
 
 static bool has_only_masks(const XkSelection *selection) {
@@ -18,7 +18,8 @@ static bool read_picks(const XkCall *call, const XkSelection *selection, const X
         return xk_size(&picks->picks.layout) == 0 || xk_check_indices(call, selection);
     XkView source = xk_whole_storage(&selection->base), positions = {0};
     XkFeed feed = {.output = result};
-    XkVisitor visitor = {.marks = !has_only_masks(selection)};
+    XkVisitor visitor = xk_mover(picks);
+    visitor.marks = !selection->is_in_range && !has_only_masks(selection);
     xk_feed_reads(&feed, "SOURCE", &source);
     bool ok = xk_expand_picks(call, picks, &positions) &&
               xk_visit_positions(call, &feed, &positions, "gather", &visitor);

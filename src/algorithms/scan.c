@@ -1,14 +1,13 @@
 // A line is cut into parts. One kernel finds their totals, those are scanned in turn, and a last
-// kernel scans each part on from its carry. Where groups may wait for each other, one kernel does
-// it all. Either way the order of operations is fixed, and no sequence of them is long.
+// kernel scans each part on from its carry. So no group waits for another, the order of operations
+// is fixed, and no sequence of them is long.
 #include "algorithms/scan.h"
 
-#include "ops/access.h"
 #include "ops/feed.h"
 #include "ops/library.h"
 #include "ops/tuning.h"
 
-enum { PARTS, ROUNDS, TEAM_LOG2, STATUS_WORDS };
+enum { PARTS, ROUNDS, TEAM_LOG2 };
 enum {
     TEAM_RUN = 4,
     TEAM_BYTES = 128, // Of totals, that a member of a team holds.
@@ -18,7 +17,6 @@ enum {
     MAX_LONE_ROUNDS = 64,
     SMALL_SIZE = 1 << 10,
     CHEAP_COST = 8,
-    LOOK_BACK_GROUP = 256,
 };
 
 typedef struct {
@@ -26,7 +24,7 @@ typedef struct {
     XkDtype total;
     XkFeed feed; // What all passes share.
     int64_t lines, parts;
-    bool lines_first, looks_back;
+    bool lines_first;
 } Plan;
 
 static void plan_teams(const XkCall *call, Plan *plan, int group_size, int64_t steps) {
@@ -34,17 +32,13 @@ static void plan_teams(const XkCall *call, Plan *plan, int group_size, int64_t s
     int64_t size = xk_itemsize(plan->total);
     bool is_cheap = xk_op_cost(plan->op, plan->total, call->emulate64) <= CHEAP_COST &&
                     !xk_dtype_in(plan->total, XK_SET_CARRIER);
-    skeleton->run = TEAM_RUN;
-    skeleton->runs = is_cheap ? (int)(TEAM_BYTES / TEAM_RUN / xk_max(size, 4)) : 2;
-    // A compaction holds its values as well.
-    skeleton->runs /= plan->feed.input_count;
+    skeleton->run = size > 4 ? TEAM_RUN / 2 : TEAM_RUN;
+    skeleton->runs = is_cheap ? (int)(TEAM_BYTES / skeleton->run / size) : 4;
     skeleton->group_size = (int)xk_min(
         group_size, xk_feed_group_size(call->device, (skeleton->runs + 3) * size, 16 * size));
     int64_t team = xk_ceil_pow2(xk_ceil_div(steps, (int64_t)skeleton->run * skeleton->runs));
     plan->feed.parameters[TEAM_LOG2] = xk_ceil_log2(xk_min(team, skeleton->group_size));
     plan->feed.rounds = 1;
-    plan->looks_back =
-        call->device->ptx_generation >= 70 && skeleton->group_size == LOOK_BACK_GROUP;
 }
 
 static void plan_lone_items(const XkCall *call, Plan *plan, int group_size, int64_t steps) {
@@ -71,7 +65,6 @@ static void make_plan(const XkCall *call, Plan *plan) {
     int64_t steps = xk_feed_steps(feed);
     int group_size = xk_feed_group_size(call->device, 0, 0);
     plan->lines = xk_size(feed->shape) / steps;
-    plan->looks_back = false;
     feed->parameters[TEAM_LOG2] = 0;
     bool in_teams = group_size > 1 && !plan->lines_first && steps >= MIN_TEAM_STEPS;
     (in_teams ? plan_teams : plan_lone_items)(call, plan, group_size, steps);
@@ -100,7 +93,6 @@ static bool find_carries(const XkCall *call, const Plan *plan, XkView *carries) 
     XkView totals = {0};
     int64_t shape[] = {plan->lines, plan->parts, plan->lines};
     feed.skeleton.name = "totals";
-    feed.input_count = 1;
     xk_feed_writes(&feed, "TOTALS", &totals);
     bool ok = xk_scratch(call->device, plan->total, 2, shape + plan->lines_first, &totals) &&
               xk_run_feed(call, &feed) &&
@@ -110,22 +102,11 @@ static bool find_carries(const XkCall *call, const Plan *plan, XkView *carries) 
     return ok;
 }
 
-static bool prepare_look_back(const XkCall *call, Plan *plan, XkView *status) {
-    int64_t words = 2 * plan->parts * xk_ceil_div(xk_itemsize(plan->total), 4);
-    plan->feed.parameters[STATUS_WORDS] = words;
-    plan->feed.skeleton.parts[0] = xk_look_back_cl;
-    plan->feed.skeleton.parts[1] = xk_scan_cl;
-    xk_feed_writes(&plan->feed, "STATUS", status);
-    return xk_fill_vector(call, XK_U64, plan->lines * words, 0, status);
-}
-
 static bool scan_into(const XkCall *call, Plan plan, const XkView *result) {
     XkView carries = {0};
     bool ok = true;
     make_plan(call, &plan);
-    if (plan.parts > 1 && plan.looks_back) {
-        ok = prepare_look_back(call, &plan, &carries);
-    } else if (plan.parts > 1) {
+    if (plan.parts > 1) {
         ok = find_carries(call, &plan, &carries);
         xk_feed_reads(&plan.feed, "CARRIES", &carries);
     }
@@ -160,47 +141,9 @@ bool xk_scan(const XkCall *call, XkOp op, XkInput input, int axis, XkDtype dtype
                  .feed = {.shape = layout, .step_axes = 1U << axis, .order = order},
                  .lines_first = layout->strides[axis] > xk_itemsize(dtype)};
     xk_feed_input(&plan.feed, input);
-    while (!scan_into(call, plan, result)) {
-        if (!xk_feed_should_replan(call->device)) {
-            xk_view_release(result);
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool compact(const XkCall *call, Plan plan, XkView *result) {
-    XkView carries = {0};
-    int64_t count = 0;
-    make_plan(call, &plan);
-    bool ok = find_carries(call, &plan, &carries);
-    if (ok) {
-        XkView last = xk_slice(&carries, 1, plan.parts - 1, 1);
-        ok = xk_read(call, &last, &last.layout, &count);
-    }
-    plan.feed.skeleton.name = "compact";
-    xk_feed_reads(&plan.feed, "CARRIES", &carries);
-    xk_feed_writes(&plan.feed, "KEPT", result);
-    ok = ok && xk_scratch(call->device, plan.feed.inputs[1].converted, 1, &count, result) &&
-         (count == 0 || xk_run_feed(call, &plan.feed));
-    xk_view_release(&carries);
+    bool ok = false;
+    XK_REPLANNING(ok, call, scan_into(call, plan, result));
     if (!ok)
         xk_view_release(result);
     return ok;
-}
-
-bool xk_compact(const XkCall *call, const XkView *mask, XkInput values, XkView *result) {
-    int64_t size = xk_size(&mask->layout);
-    if (size == 0)
-        return xk_scratch(call->device, values.converted, 1, &size, result);
-    Plan plan = {.op = XK_OP_ADD,
-                 .total = size > UINT32_MAX ? XK_U64 : XK_U32,
-                 .feed = {.shape = &mask->layout, .step_axes = xk_all_axes(mask->layout.ndim)}};
-    xk_feed_input(&plan.feed, xk_array_input(mask, XK_B8));
-    xk_feed_input(&plan.feed, values);
-    while (!compact(call, plan, result)) {
-        if (!xk_feed_should_replan(call->device))
-            return false;
-    }
-    return true;
 }

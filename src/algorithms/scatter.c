@@ -1,8 +1,8 @@
 // Work-items that write one place race, but the last pick has to win. So unless the picks are
 // known to differ, or to bring the same values, their winners are found first: by an atomic
-// maximum for each place where the target is small, and otherwise by sorting the picks.
-#include <stdlib.h>
-
+// maximum for each place where the target is small, and otherwise by sorting the picks. On a CPU
+// one core that writes in order is faster than either.
+#include "algorithms/compact.h"
 #include "algorithms/selection.h"
 #include "algorithms/sort.h"
 #include "ops/access.h"
@@ -12,30 +12,36 @@
 enum { OUT_OF_RANGE = 1, MAY_REPEAT = 2 };
 enum {
     MAX_PLACES_PER_PICK = 4,
+    MIN_ROW = 4,
     // Past this, a GPU's atomics miss its cache.
-    MAX_CLAIMED_PLACES = 1 << 23,
+    MAX_CLAIMED_PLACES = 1 << 24,
 };
 
+// With `in_order`, one work-item makes all the writes.
 static bool write_picks(const XkCall *call, const XkView *base, const XkPicks *picks,
-                        XkInput values) {
+                        const XkView *values, bool in_order) {
     XkView target = xk_whole_storage(base), positions = {0}, held = {0};
-    XkOperation copy = xk_copy_of(values);
+    XkOperation copy = xk_copy_of(xk_array_input(values, values->dtype));
+    XkVisitor visitor = xk_mover(picks);
+    visitor.chunk_steps = in_order ? xk_size(&picks->shape) : 0;
     // As held values, both are computed first if they read the target.
     bool ok = xk_expand_picks(call, picks, &positions) && xk_derive(call, &copy, &held) &&
               xk_prepare_to_overwrite(&target);
     XkFeed feed = {.overwrites = true};
     xk_feed_input(&feed, xk_array_input(&held, base->dtype));
     xk_feed_writes(&feed, "TARGET", &target);
-    ok = ok && xk_visit_positions(call, &feed, &positions, "scatter", &(XkVisitor){0});
+    ok = ok && xk_visit_positions(call, &feed, &positions, "scatter", &visitor);
     XK_RELEASE(&positions, &held);
     return ok;
 }
 
+// `may_repeat` is NULL if that does not matter.
 static bool inspect(const XkCall *call, const XkSelection *selection, const XkPicks *picks,
                     bool *may_repeat) {
-    XkVisitor visitor = {.marks = 2};
+    XkVisitor visitor = {.run = 4, .runs = 2, .marks = may_repeat ? 2 : 1};
     bool ok = xk_visit_positions(call, &(XkFeed){0}, &picks->picks, "inspect", &visitor);
-    *may_repeat = visitor.marked & MAY_REPEAT;
+    if (may_repeat)
+        *may_repeat = visitor.marked & MAY_REPEAT;
     return ok && (!(visitor.marked & OUT_OF_RANGE) || xk_check_indices(call, selection));
 }
 
@@ -66,7 +72,7 @@ static bool flatten_values(const XkCall *call, const XkPicks *picks, const XkVie
 
 static bool take_rows(const XkCall *call, const XkView *rows, int axis, const XkView *numbers,
                       XkView *result) {
-    XkSelection selection = {*rows, 1, axis, {{*numbers, axis, axis}}};
+    XkSelection selection = {*rows, 1, axis, true, {{*numbers, axis, axis}}};
     return xk_gather(call, &selection, result);
 }
 
@@ -120,21 +126,28 @@ static bool write_owned(const XkCall *call, const XkSelection *selection, const 
     return ok;
 }
 
-static bool write_by_claims(const XkCall *call, const XkSelection *selection, const XkView *rows) {
+static bool write_by_claims(const XkCall *call, const XkSelection *selection, const XkPicks *picks,
+                            const XkView *values) {
     XkLayout places = number_places(selection);
-    XkView numbers = {0}, owners = {0};
+    XkView numbers = {0}, owners = {0}, rows, copy = {0};
     XkFeed feed = {0};
-    XkVisitor visitor = {.marks = 1};
+    // Whole rows are worth learning whether any pick repeats, since then they need no gathering.
+    bool moves_rows = xk_size(&picks->others) >= MIN_ROW;
+    XkVisitor visitor = {.run = 1, .runs = 1, .marks = moves_rows ? 2 : 1};
     xk_feed_writes(&feed, "OWNERS", &owners);
     bool ok = xk_combine_indices(call, selection, &places, &numbers) &&
               xk_fill_vector(call, XK_I32, xk_size(&places), -1, &owners) &&
               xk_visit_positions(call, &feed, &numbers, "claim", &visitor) &&
-              (!visitor.marked || xk_check_indices(call, selection));
+              (!(visitor.marked & OUT_OF_RANGE) || xk_check_indices(call, selection));
     owners.layout = places;
     xk_remove_axes(&owners.layout, ~xk_indexed_axes(selection));
     xk_layout_pack(&owners.layout, sizeof(int32_t), NULL);
-    ok = ok && write_owned(call, selection, rows, owners);
-    XK_RELEASE(&numbers, &owners);
+    if (moves_rows && !(visitor.marked & MAY_REPEAT))
+        ok = ok && write_picks(call, &selection->base, picks, values, false);
+    else
+        ok = ok && flatten_values(call, picks, values, &rows, &copy) &&
+             write_owned(call, selection, &rows, owners);
+    XK_RELEASE(&numbers, &owners, &copy);
     return ok;
 }
 
@@ -171,43 +184,41 @@ static bool write_sorted(const XkCall *call, const XkView *base, const XkPicks *
     XkView keys = {.layout = picks->picks.layout}, sorted = {0}, payload = {0}, taken = {0};
     XkPicks winners = {.others = picks->others, .position = picks->position};
     xk_layout_pack(&keys.layout, xk_itemsize(narrow.dtype), NULL);
-    bool ok = xk_defer(call, &narrow, &keys);
+    bool ok = xk_defer(call, &narrow, &keys) && xk_compute(keys.storage->value);
     keys.layout = (XkLayout){.ndim = 1, .shape = {count}, .strides = {xk_itemsize(narrow.dtype)}};
     ok = ok &&
          xk_sort(call, &(XkSort){&keys, false, carries_values ? rows : NULL, &sorted, &payload}) &&
          keep_last(call, &sorted, &winners.picks) && xk_shape_picks(&winners) &&
          (carries_values || take_rows(call, rows, picks->position, &payload, &taken)) &&
-         write_picks(call, base, &winners,
-                     xk_array_input(carries_values ? &payload : &taken, base->dtype));
+         write_picks(call, base, &winners, carries_values ? &payload : &taken, false);
     XK_RELEASE(&keys, &sorted, &payload, &taken, &winners.picks);
     return ok;
 }
 
-static bool suits_claims(const XkCall *call, const XkSelection *selection, int64_t picks) {
+static bool suits_claims(const XkSelection *selection, int64_t picks) {
     XkLayout layout = number_places(selection);
     int64_t places = xk_size(&layout);
     for (int i = 0; i < selection->count; i++) {
         if (xk_is_mask(&selection->indices[i]))
             return false;
     }
-    if (getenv("T_CLAIM"))
-        return atoi(getenv("T_CLAIM")); // TUNE
     return picks <= INT32_MAX && places <= MAX_PLACES_PER_PICK * picks &&
-           (places <= MAX_CLAIMED_PLACES || xk_tuning(call->device)->simd);
+           places <= MAX_CLAIMED_PLACES;
 }
 
 // `values` has the result's shape and the base's dtype.
 static bool write_varied(const XkCall *call, const XkSelection *selection, const XkPicks *picks,
                          const XkView *values) {
-    bool claims = suits_claims(call, selection, xk_size(&picks->picks.layout)), may_repeat = true;
-    if (!claims && !inspect(call, selection, picks, &may_repeat))
+    bool is_cpu = xk_tuning(call->device)->simd, may_repeat = true;
+    if (!is_cpu && suits_claims(selection, xk_size(&picks->picks.layout)))
+        return write_by_claims(call, selection, picks, values);
+    if (!inspect(call, selection, picks, &may_repeat))
         return false;
-    if (!may_repeat)
-        return write_picks(call, &selection->base, picks, xk_array_input(values, values->dtype));
+    if (!may_repeat || is_cpu)
+        return write_picks(call, &selection->base, picks, values, may_repeat);
     XkView rows, copy = {0};
     bool ok = flatten_values(call, picks, values, &rows, &copy) &&
-              (claims ? write_by_claims(call, selection, &rows)
-                      : write_sorted(call, &selection->base, picks, &rows));
+              write_sorted(call, &selection->base, picks, &rows);
     xk_view_release(&copy);
     return ok;
 }
@@ -242,8 +253,8 @@ static bool write_values(const XkCall *call, const XkSelection *selection, const
         varies |= values.layout.strides[picks->position + i] != 0;
     if (varies && !is_mask)
         return write_varied(call, selection, picks, &values);
-    return (is_mask || inspect(call, selection, picks, &varies)) &&
-           write_picks(call, &selection->base, picks, xk_array_input(&values, values.dtype));
+    return (is_mask || inspect(call, selection, picks, NULL)) &&
+           write_picks(call, &selection->base, picks, &values, false);
 }
 
 // One value under one mask needs no positions, and stays pending like any other assignment.
@@ -259,19 +270,28 @@ static bool write_masked(const XkCall *call, const XkSelection *selection, XkInp
     return xk_write(call, base, &choose);
 }
 
+static bool write_array(const XkCall *call, const XkSelection *selection, const XkView *values) {
+    const XkView *first = &selection->indices[0].array;
+    if (xk_is_mask(selection->indices) && first->layout.ndim == selection->base.layout.ndim &&
+        values->layout.ndim == 1 && values->layout.shape[0] != 1)
+        return xk_spread(call, &selection->base, first, values);
+    XkPicks picks;
+    bool ok =
+        xk_find_picks(call, selection, &picks) && write_values(call, selection, &picks, values);
+    xk_view_release(&picks.picks);
+    return ok;
+}
+
 bool xk_scatter(const XkCall *call, const XkSelection *selection, XkInput values) {
-    if (selection->count == 1 && xk_is_mask(&selection->indices[0]) &&
+    if (selection->count == 1 && xk_is_mask(selection->indices) &&
         (!values.layout || values.layout->ndim == 0))
         return write_masked(call, selection, values);
-    XkPicks picks;
-    XkView converted = {0};
+    if (values.layout && values.dtype == values.converted)
+        return write_array(call, selection,
+                           &(XkView){values.storage, values.dtype, *values.layout});
     XkOperation convert = xk_copy_of(values);
-    bool is_ready = values.storage && values.dtype == values.converted;
-    bool ok = xk_find_picks(call, selection, &picks) &&
-              (is_ready || xk_derive(call, &convert, &converted)) &&
-              write_values(call, selection, &picks,
-                           is_ready ? &(XkView){values.storage, values.dtype, *values.layout}
-                                    : &converted);
-    XK_RELEASE(&picks.picks, &converted);
+    XkView converted = {0};
+    bool ok = xk_derive(call, &convert, &converted) && write_array(call, selection, &converted);
+    xk_view_release(&converted);
     return ok;
 }

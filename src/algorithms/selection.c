@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "algorithms/scan.h"
+#include "algorithms/compact.h"
 #include "ops/access.h"
 #include "ops/library.h"
 #include "ops/reduce.h"
@@ -138,6 +138,12 @@ bool xk_check_indices(const XkCall *call, const XkSelection *selection) {
     return true;
 }
 
+// Scattered accesses keep a GPU's memory busy however few each work-item makes.
+XkVisitor xk_mover(const XkPicks *picks) {
+    bool is_scattered = picks->position == picks->others.ndim;
+    return (XkVisitor){.run = is_scattered ? 1 : 4, .runs = is_scattered ? 1 : 2};
+}
+
 bool xk_visit_positions(const XkCall *call, XkFeed *feed, const XkView *positions,
                         const char *action, XkVisitor *visitor) {
     feed->shape = &positions->layout;
@@ -148,8 +154,6 @@ bool xk_visit_positions(const XkCall *call, XkFeed *feed, const XkView *position
     xk_feed_define(feed, "#define ACTION_%s\n", action);
     visitor->name = action;
     visitor->source = xk_indexing_cl;
-    visitor->run = 4;
-    visitor->runs = 2;
     return xk_visit(call, feed, visitor);
 }
 

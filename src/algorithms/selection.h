@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     XkView base;
     int count, position;
+    bool is_in_range; // Whether the indices are known to be.
     XkIndex indices[XK_MAX_DIMS];
 } XkSelection;
 
@@ -40,6 +41,8 @@ bool xk_expand_picks(const XkCall *call, const XkPicks *picks, XkView *positions
 // Fails, with its value, if an index is out of range. This is slower than a kernel's own check.
 bool xk_check_indices(const XkCall *call, const XkSelection *selection);
 
+// A visitor that suits moving the picked elements.
+XkVisitor xk_mover(const XkPicks *picks);
 // Hands `positions`, in C order, to the visitor of kernels/families/indexing.cl that `action`
 // names.
 bool xk_visit_positions(const XkCall *call, XkFeed *feed, const XkView *positions,

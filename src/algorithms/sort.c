@@ -3,8 +3,6 @@
 // waits for another.
 #include "algorithms/sort.h"
 
-#include <stdlib.h>
-
 #include "algorithms/scan.h"
 #include "algorithms/visit.h"
 #include "ops/access.h"
@@ -17,13 +15,13 @@ enum { CHUNKS, ROUNDS, SHIFT };
 enum { FLIP = 1 };
 enum {
     MAX_MERGE_TILE = 2048,
-    MAX_CPU_MERGE = 64,
+    MAX_CPU_MERGE = 512,
     DIGITS = 256,
     TEAM = 32,
     MAX_RUNS = 16,
     // A chunk is a multiple of every tile, and of every round in which digits are counted.
     MIN_CHUNK = 4096,
-    MAX_CHUNK = 1 << 15,
+    MAX_CHUNK = 1 << 13,
     MAX_CPU_CHUNK = 1 << 20,
     MOVE_COST = 100,
 };
@@ -83,8 +81,6 @@ static bool merge(const XkCall *call, const Pass *pass) {
 static int64_t choose_chunk(const XkDevice *device, int64_t size) {
     bool simd = xk_tuning(device)->simd;
     int64_t share = xk_floor_pow2(size / (device->compute_units * (simd ? 4 : 32)));
-    if (getenv("T_CHUNK"))
-        return atoi(getenv("T_CHUNK")); // TUNE
     return xk_min(xk_max(share, MIN_CHUNK), simd ? MAX_CPU_CHUNK : MAX_CHUNK);
 }
 
@@ -115,8 +111,6 @@ static void fit_tile(const XkDevice *device, int64_t item_bytes, XkSkeleton *ske
     skeleton->run = 1;
     skeleton->runs =
         group_size < TEAM ? 1 : (int)xk_floor_pow2(xk_min(room / item_bytes, MAX_RUNS));
-    if (getenv("T_RUNS"))
-        skeleton->runs = atoi(getenv("T_RUNS")); // TUNE
 }
 
 static bool move_items(const XkCall *call, const Pass *pass, int byte, const XkView *ends) {
@@ -135,8 +129,7 @@ static bool move_items(const XkCall *call, const Pass *pass, int byte, const XkV
     feed.group_count = xk_size(pass->shape) / steps * feed.parameters[CHUNKS];
     feed.step_cost = MOVE_COST;
     xk_feed_define(&feed, "typedef %s Payload;\n#define IN_WARPS %d\n", xk_dtypes[payload].tag,
-                   getenv("T_WARPS") ? atoi(getenv("T_WARPS")) : // TUNE
-                       call->device->ptx_generation >= 70);
+                   call->device->ptx_generation >= 70);
     xk_feed_reads(&feed, "ENDS", ends);
     return run_into_results(call, pass, &feed);
 }
@@ -221,20 +214,19 @@ static bool sort_once(const XkCall *call, const XkSort *sort) {
                  .descending = sort->descending,
                  .sorted_keys = sort->sorted_keys,
                  .sorted_payload = sort->sorted_payload};
-    if (xk_size(shape) > 0 && steps > merge_tile(call->device, dtype))
-        return radix_sort(call, pass, payload_dtype);
-    return allocate_like(call, shape, dtype, sort->sorted_keys) &&
-           allocate_like(call, shape, payload_dtype, sort->sorted_payload) &&
-           (xk_size(shape) == 0 || merge(call, &pass));
+    bool ok = xk_size(shape) > 0 && steps > merge_tile(call->device, dtype)
+                  ? radix_sort(call, pass, payload_dtype)
+                  : allocate_like(call, shape, dtype, sort->sorted_keys) &&
+                        allocate_like(call, shape, payload_dtype, sort->sorted_payload) &&
+                        (xk_size(shape) == 0 || merge(call, &pass));
+    if (!ok)
+        XK_RELEASE(sort->sorted_keys, sort->sorted_payload);
+    return ok;
 }
 
 bool xk_sort(const XkCall *call, const XkSort *sort) {
-    if (!xk_check_shape(&sort->keys->layout, sizeof(int64_t)))
-        return false;
-    while (!sort_once(call, sort)) {
-        XK_RELEASE(sort->sorted_keys, sort->sorted_payload);
-        if (!xk_feed_should_replan(call->device))
-            return false;
-    }
-    return true;
+    bool ok = xk_check_shape(&sort->keys->layout, sizeof(int64_t));
+    if (ok)
+        XK_REPLANNING(ok, call, sort_once(call, sort));
+    return ok;
 }

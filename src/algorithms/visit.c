@@ -13,7 +13,7 @@ static int64_t choose_rounds(const XkDevice *device, const XkVisitor *visitor, i
                              const XkSkeleton *skeleton) {
     int64_t round = (int64_t)skeleton->group_size * skeleton->run * skeleton->runs;
     if (visitor->chunk_steps)
-        return visitor->chunk_steps / round;
+        return xk_ceil_div(visitor->chunk_steps, round);
     if (xk_tuning(device)->simd)
         return xk_max(CPU_CHUNK_STEPS, STEPS_PER_COUNT * visitor->local_counts) / round;
     if (!visitor->local_counts && visitor->marks < 2)
@@ -26,14 +26,14 @@ static int64_t choose_rounds(const XkDevice *device, const XkVisitor *visitor, i
 static bool launch(const XkCall *call, XkFeed feed, const XkVisitor *visitor) {
     XkSkeleton *skeleton = &feed.skeleton;
     int64_t steps = xk_feed_steps(&feed), size = xk_size(feed.shape);
-    bool is_simple = size < SMALL_SIZE || xk_tuning(call->device)->simd;
+    bool is_small = size < SMALL_SIZE, simd = xk_tuning(call->device)->simd;
     skeleton->name = visitor->name;
     skeleton->parts[0] = xk_visitor_cl;
     skeleton->parts[1] = visitor->source;
     skeleton->parts[2] = xk_visit_cl;
     skeleton->group_size = xk_feed_group_size(call->device, 0, 0);
-    skeleton->run = is_simple ? 1 : visitor->run;
-    skeleton->runs = is_simple ? 1 : visitor->runs;
+    skeleton->run = is_small ? 1 : visitor->run;
+    skeleton->runs = is_small || simd ? 1 : visitor->runs;
     int64_t counts = xk_max(xk_ceil_pow2(visitor->local_counts), MIN_LOCAL_COUNTS);
     xk_feed_define(&feed, "#define MARKS %d\n#define LOCAL_COUNTS %d\n", visitor->marks,
                    visitor->local_counts ? (int)counts : 0);
@@ -45,11 +45,9 @@ static bool launch(const XkCall *call, XkFeed feed, const XkVisitor *visitor) {
 }
 
 static bool launch_fitted(const XkCall *call, const XkFeed *feed, const XkVisitor *visitor) {
-    while (!launch(call, *feed, visitor)) {
-        if (!xk_feed_should_replan(call->device))
-            return false;
-    }
-    return true;
+    bool ok = false;
+    XK_REPLANNING(ok, call, launch(call, *feed, visitor));
+    return ok;
 }
 
 // A mark is a number that no earlier kernel has written, which saves a launch to clear them.

@@ -287,8 +287,9 @@ static void write_elementwise_options(const Writer *writer) {
     }
     xk_print(writer->text, "\n#define PACKS_AT_ONCE %d\n#define TILED %d\n", all_bytes ? 4 : 1,
              spec->tiled);
-    xk_print(writer->text, "#define FRAME_AXES %d\n#define FRAME stream%d\n", spec->frame_axes,
-             spec->traversal.stream_count - 2);
+    xk_print(writer->text, "#define FRAME_AXES %d\n", spec->frame_axes);
+    if (spec->frame_axes)
+        xk_print(writer->text, "#define FRAME stream%d\n", spec->traversal.stream_count - 2);
 }
 
 void xk_label_steps(const XkProgramSpec *spec, XkText *label) {
@@ -322,7 +323,7 @@ void xk_write_program(XkText *body, const XkDevice *device, const XkProgramSpec 
     xk_print(body, "#define SIMD %d\n#define OUTPUT stream%d\n", tuning->simd,
              spec->traversal.stream_count - 1);
     if (spec->family == XK_REDUCE)
-        write_reducer(&writer, tuning->group_size);
+        write_reducer(&writer, xk_team_group_size(device));
     else if (spec->family == XK_ELEMENTWISE)
         write_elementwise_options(&writer);
     write_evaluation(&writer, "evaluate_one", 1);

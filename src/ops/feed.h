@@ -56,5 +56,10 @@ int xk_feed_group_size(const XkDevice *device, int64_t item_bytes, int64_t share
 // Skeletons are built for one group size, and a driver may then allow them only a smaller one.
 // After a failure this tells whether that was why, so that planning again will help.
 bool xk_feed_should_replan(const XkDevice *device);
+// Sets `ok` to the outcome of `attempt`, which is repeated as long as that helps.
+#define XK_REPLANNING(ok, call, attempt)                                                           \
+    do                                                                                             \
+        (ok) = (attempt);                                                                          \
+    while (!(ok) && xk_feed_should_replan((call)->device))
 
 #endif

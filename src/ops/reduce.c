@@ -175,8 +175,7 @@ static bool reduce_value(const XkReduction *reduction, XkValue *value, int64_t d
                          XkView *output, bool *partial) {
     XkProgram program;
     const XkDevice *device = value->device;
-    Plan plan = {.group_size =
-                     xk_floor_pow2(xk_min(xk_tuning(device)->group_size, device->max_group_size))};
+    Plan plan = {.group_size = xk_team_group_size(device)};
     for (bool refit = true; refit;) {
         xk_view_release(output);
         if (!xk_fuse(&program, value) ||

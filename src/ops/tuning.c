@@ -22,3 +22,9 @@ const XkTuning *xk_tuning(const XkDevice *device) {
         return &rows[SIMD_CPU];
     return &rows[device->vendor_id == XK_VENDOR_NVIDIA ? NVIDIA_GPU : PORTABLE_GPU];
 }
+
+int xk_team_group_size(const XkDevice *device) {
+    const XkTuning *tuning = xk_tuning(device);
+    int64_t room = device->local_memory / (2 * (int64_t)tuning->pack_bytes);
+    return (int)xk_floor_pow2(xk_min(xk_min(tuning->group_size, device->max_group_size), room));
+}

@@ -16,5 +16,7 @@ typedef struct {
 } XkTuning;
 
 const XkTuning *xk_tuning(const XkDevice *device);
+// The largest group whose members can each keep a pack of totals in local memory.
+int xk_team_group_size(const XkDevice *device);
 
 #endif

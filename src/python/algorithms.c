@@ -3,6 +3,7 @@
 #include "python/tables.h"
 
 #include "algorithms/bins.h"
+#include "algorithms/compact.h"
 #include "algorithms/extremes.h"
 #include "algorithms/scan.h"
 #include "algorithms/sort.h"

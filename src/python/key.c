@@ -184,6 +184,7 @@ bool select_with(const Array *array, const Key *key, XkSelection *selection) {
     selection->base.storage = array->view.storage;
     selection->base.dtype = array->view.dtype;
     selection->count = to->ndim = 0;
+    selection->is_in_range = false;
     selection->position = position_of_picks(key, ellipsis_axes);
     to->offset = from->offset;
     for (int i = 0; i < key->count; i++) {
