@@ -11,6 +11,7 @@ from ._closeness import *
 from ._composite import *
 from ._core import *
 from ._creation import *
+from ._display import *
 from ._dlpack import *
 from ._dtypes import *
 from ._elementwise import *
@@ -63,7 +64,7 @@ def __getattr__(name: str) -> _typing.Any:
     """Loads what is optional or slow to import on first use."""
     from importlib import import_module
 
-    if name in ("fft", "linalg", "random", "testing"):
+    if name in ("distributed", "fft", "linalg", "random", "sparse", "testing"):
         return import_module(f".{name}", __name__)
     if name == "bfloat16":
         return _dtypes.bfloat16(AttributeError)

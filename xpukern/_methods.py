@@ -130,16 +130,6 @@ def conj(self: Array, /) -> Array:
     return conjugate(self) if self.dtype.kind == "c" else self
 
 
-def _repr(self: Array) -> str:
-    host = np.asarray(self)
-    elements = np.array2string(host, separator=", ", prefix="Array(", suffix=",")
-    hides_shape = host.size > np.get_printoptions()["threshold"] or (
-        not host.size and host.ndim > 1
-    )
-    shape = f", shape={self.shape}" if hides_shape else ""
-    return f"Array({elements}{shape}, dtype={self.dtype}, device='{self.device}')"
-
-
 def _round(self: Array, ndigits: int | None = None) -> Any:
     if self.ndim:
         raise TypeError("round() takes only 0-d arrays; use np.round")
@@ -154,8 +144,6 @@ def add_methods() -> None:
     for name in ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"):
         setattr(Flat, name, _flat_comparison(name))
     members = {
-        "__repr__": _repr,
-        "__str__": lambda self: str(np.asarray(self)),
         "__format__": lambda self, spec: format(np.asarray(self), spec),
         "__complex__": lambda self: complex(np.asarray(self)),
         "__round__": _round,

@@ -1,0 +1,3 @@
+"""The stored form of arrays."""
+
+METHODS: dict[str, object] = {}
