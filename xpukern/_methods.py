@@ -10,10 +10,12 @@ import numpy as np
 from . import (
     _assembly,
     _composite,
+    _display,
     _dlpack,
     _indexing,
     _manipulation,
     _namespace,
+    _pickling,
     _products,
     _reductions,
     _scans,
@@ -161,7 +163,16 @@ def add_methods() -> None:
     functions += [getattr(_manipulation, name) for name in ("ravel", "squeeze", "swapaxes", "view")]
     functions += [_method_in_numpy(name) for name in _IN_NUMPY]
     members |= {each.__name__: each for each in functions}
-    for module in (_dlpack, _indexing, _namespace, _reductions, _scans, _sorting):
+    for module in (
+        _display,
+        _dlpack,
+        _indexing,
+        _namespace,
+        _pickling,
+        _reductions,
+        _scans,
+        _sorting,
+    ):
         members |= module.METHODS
     for name, member in members.items():
         setattr(Array, name, member)
