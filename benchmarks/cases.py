@@ -29,6 +29,8 @@ class Case:
     in_torch: Callable[..., Any] | None = None  # PyTorch's, likewise.
     # For results in which libraries may differ: what must agree, from a sample of them.
     summary: Callable[[np.ndarray], Any] = lambda sample: sample
+    # Makes the timed arguments from a Library and the inputs.
+    prepare: Callable[..., Any] = lambda _, *arrays: arrays
     settings: dict[str, Any] = field(default_factory=dict)
 
 

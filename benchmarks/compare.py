@@ -20,6 +20,7 @@ import numpy as np
 from algorithm_cases import algorithm_cases
 from cases import Case, cpu_cases, gpu_cases, make_input
 from libraries import Library
+from sparse_cases import sparse_cases
 from timing import format_time, median_seconds
 
 import xpukern as xk
@@ -56,6 +57,7 @@ def measure(case: Case, library: Library, hosts: list[np.ndarray]) -> tuple[floa
     if not (function := function_for(case, library)):
         return None
     arrays = hosts if case.on_host else [library.upload(host) for host in hosts]
+    arrays = case.prepare(library, *arrays)
     results = as_tuple(function(*arrays))
     force = (lambda *_: None) if isinstance(results[0], np.ndarray) else library.force
     force(*results)
@@ -120,6 +122,7 @@ def main() -> None:
     else:
         cases, peers = cpu_cases(), [libraries.numpy(), libraries.numexpr()]
     cases += algorithm_cases(*((7, 8) if device.kind == "gpu" else (7,)))
+    cases += sparse_cases(10**8 if device.kind == "gpu" else 10**7)
     cases = [case for case in cases if re.search(arguments.k, case.name)]
     groups = list({case.group: None for case in cases})
     if unknown := set(arguments.groups) - set(groups):

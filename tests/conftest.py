@@ -9,6 +9,8 @@ os.environ.setdefault("POCL_DEVICES", "pthread pthread")
 os.environ.setdefault("RUSTICL_ENABLE", "llvmpipe")
 # Tests count compilations, and must not touch the user's cache.
 os.environ["XPUKERN_CACHE_DIR"] = ""
+# SciPy reads this on import.
+os.environ["SCIPY_ARRAY_API"] = "1"
 
 import xpukern as xk
 

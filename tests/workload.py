@@ -85,7 +85,9 @@ def integer_engine(x):
 @step
 def gather_and_masks(x):
     yield x.vector[x.indices]
-    yield x.vector[x.vector > 0]
+    y = x.vector + 1
+    y[y > 1] = x.vector[x.vector > 0]
+    yield y
 
 
 @step
@@ -120,6 +122,15 @@ def random_numbers(x):
     rng = xk.random.default_rng(1, device=x.vector.device)
     yield rng.standard_normal(301, np.float32)
     yield rng.integers(0, 1000, 301)
+
+
+@step
+def sparse_products(x):
+    """The rows are long enough to be cut between tiles."""
+    matrix = x.vector[:4150].reshape(2, -1)
+    matrix = xk.sparse.csr_array(matrix) if isinstance(matrix, xk.Array) else matrix
+    signs = x.vector[:2075] % 3 - 1
+    yield from (matrix @ signs, matrix @ (signs[:, None] * x.matrix[0, :5]))
 
 
 def expected_results(function, inputs):

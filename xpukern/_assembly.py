@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
-from ._core import Array, _common_device, _counter, _strided, asarray, empty, where, zeros
+from ._core import Array, _common_device, _counter, _join, _strided, asarray, where, zeros
 from ._creation import empty_like
 from ._fallback import fall_back
 from ._manipulation import (
@@ -50,7 +50,7 @@ def _members(name: str, arrays: Iterable[Any], out: Any = None) -> list[Array]:
         raise ValueError(f"need at least one array to {name}")
     check_output(out)
     device = _common_device(name, members, out, ())
-    return [asarray(member, device=device) for member in members]
+    return [x if type(x) is Array else asarray(x, device=device) for x in members]
 
 
 def concat(
@@ -71,20 +71,13 @@ def concat(
     if members[0].ndim == 0:
         raise ValueError("zero-dimensional arrays cannot be concatenated")
     axis = normalize_axis_index(axis, members[0].ndim)
-    others = {(x.ndim, x.shape[:axis], x.shape[axis + 1 :]) for x in members}
-    if len(others) > 1:
-        shapes = sorted({x.shape for x in members})
-        raise ValueError(
-            f"the arrays' dimensions must match except along axis {axis}, got {shapes}"
-        )
+    dtypes = {x.dtype for x in members}
+    if dtype is None and out is None and len(dtypes) == 1:
+        return _join(tuple(members), axis, *dtypes)
     if dtype is None:
-        dtype = np.result_type(*{x.dtype for x in members}) if out is None else out.dtype
-    _, before, after = others.pop()
-    ends = list(itertools.accumulate((x.shape[axis] for x in members), initial=0))
-    result = empty((*before, ends[-1], *after), dtype, device=members[0].device)
-    for x, (start, end) in zip(members, itertools.pairwise(ends), strict=True):
-        result[*[slice(None)] * axis, start:end] = x.astype(dtype, casting=casting, copy=False)
-    return deliver(result, out, "no")
+        dtype = np.result_type(*dtypes) if out is None else out.dtype
+    converted = tuple(x.astype(dtype, casting=casting, copy=False) for x in members)
+    return deliver(_join(converted, axis, dtype), out, "no")
 
 
 concatenate = concat

@@ -28,7 +28,7 @@ extern const int xk_definition_count;
 extern const char xk_common_cl[], xk_traversal_cl[], xk_elementwise_cl[], xk_reduce_cl[];
 extern const char xk_feed_cl[], xk_visitor_cl[], xk_visit_cl[], xk_indexing_cl[], xk_bins_cl[],
     xk_scan_cl[], xk_compact_cl[], xk_merge_sort_cl[], xk_radix_cl[], xk_radix_move_cl[],
-    xk_random_cl[];
+    xk_random_cl[], xk_sparse_cl[];
 extern const char xk_matrix_cl[], xk_product_direct_cl[], xk_product_tiled_cl[],
     xk_product_simd_cl[], xk_product_pack_cl[], xk_product_copy_cl[], xk_product_units_cl[],
     xk_product_warps_cl[], xk_product_warpgroups_cl[];

@@ -22,6 +22,7 @@ typedef enum {
     XK_PRODUCT_EXACT,
     XK_FED,
     XK_RANDOM,
+    XK_SPARSE,
 } XkFamily;
 
 typedef struct {

@@ -1,5 +1,5 @@
-// The kernels under the package's sorting, searching, scanning and counting functions. Those check
-// their users' arguments, and call these only with arrays on one xpu.
+// The kernels under the package's sorting, searching, scanning, counting and sparse functions.
+// Those check their users' arguments, and call these only with arrays on one xpu.
 #include "python/tables.h"
 
 #include "algorithms/bins.h"
@@ -12,6 +12,7 @@
 #include "python/dtypes.h"
 #include "python/results.h"
 #include "python/ufuncs.h"
+#include "sparse/product.h"
 
 #define RUN(array, name, work)                                                                     \
     Call call;                                                                                     \
@@ -122,6 +123,25 @@ static PyObject *sum_runs(PyObject *Py_UNUSED(module), PyObject *args) {
     RUN(x, "bincount", xk_sum_runs(&call.core, &x->view, &starts->view, result));
 }
 
+static PyObject *sparse_tile(PyObject *Py_UNUSED(module), PyObject *args) {
+    Array *values = NULL;
+    long long columns = 0;
+    if (!PyArg_ParseTuple(args, "O&L", on_xpu, &values, &columns))
+        return NULL;
+    return PyLong_FromLongLong(xk_sparse_tile(values->device->xpu, &values->view, columns));
+}
+
+static PyObject *sparse_product(PyObject *Py_UNUSED(module), PyObject *args) {
+    Array *starts = NULL, *indices = NULL, *values = NULL, *first_rows = NULL, *dense = NULL;
+    long long tile = 0, longest_row = 0;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&LLO&", on_xpu, &starts, on_xpu, &indices, on_xpu, &values,
+                          on_xpu, &first_rows, &tile, &longest_row, on_xpu, &dense))
+        return NULL;
+    XkSparse sparse = {&starts->view,     &indices->view, &values->view,
+                       &first_rows->view, tile,           longest_row};
+    RUN(dense, "sparse matmul", xk_sparse_product(&call.core, &sparse, &dense->view, result));
+}
+
 // Two real arrays as the parts of one complex array.
 static PyObject *join_parts(PyObject *Py_UNUSED(module), PyObject *args) {
     Array *real = NULL, *imaginary = NULL;
@@ -145,6 +165,8 @@ PyMethodDef algorithm_functions[] = {
     {"_scan", scan, METH_VARARGS, NULL},
     {"_search_sorted", search_sorted, METH_VARARGS, NULL},
     {"_sort", sort, METH_VARARGS, NULL},
+    {"_sparse_product", sparse_product, METH_VARARGS, NULL},
+    {"_sparse_tile", sparse_tile, METH_VARARGS, NULL},
     {"_sum_runs", sum_runs, METH_VARARGS, NULL},
     {0},
 };

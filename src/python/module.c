@@ -24,9 +24,10 @@ PyObject *call_python(const char *module, const char *function, const char *form
 }
 
 static bool add_functions(PyObject *module) {
-    PyMethodDef *tables[] = {algorithm_functions, control_functions, conversion_functions,
-                             creation_functions,  gate_functions,    random_functions,
-                             reduction_functions, ufunc_functions,   view_functions};
+    PyMethodDef *tables[] = {algorithm_functions, control_functions,   conversion_functions,
+                             creation_functions,  gate_functions,      joining_functions,
+                             random_functions,    reduction_functions, ufunc_functions,
+                             view_functions};
     for (int i = 0; i < XK_LENGTH(tables); i++) {
         if (PyModule_AddFunctions(module, tables[i]) < 0)
             return false;

@@ -1,0 +1,145 @@
+// A matrix of compressed rows of blocks times a dense one; src/sparse/product.c describes the
+// tiles. A row of the result has `width` elements: each of a block's rows for each dense column.
+
+typedef struct {
+    ulong first_group;
+    long tile, tiles, entries, width, columns, team_log2;
+    long block_columns, values_offset, block_stride, row_stride, column_stride, dense_offset;
+} Arguments;
+
+#define OPERANDS                                                                                   \
+    const __global Position *starts, const __global Position *indices,                             \
+        const __global Element *values, const __global Element *dense,                             \
+        const __global Position *first_rows
+#define OPERAND_NAMES starts, indices, values, dense, first_rows
+
+// Adds one entry's products to the totals of SPAN neighbouring dense columns.
+INLINE void add_entry(OPERANDS, const Arguments *args, Offset entry, Offset block_row,
+                      Offset column, Element *totals) {
+    Offset count = HAS_BLOCKS ? (Offset)args->block_columns : 1, columns = (Offset)args->columns;
+    Offset value = (Offset)args->values_offset + entry * (Offset)args->block_stride +
+                   block_row * (Offset)args->row_stride;
+    Offset other = (Offset)args->dense_offset + (Offset)indices[entry] * count * columns + column;
+    for (Offset i = 0; i < count; i++, value += (Offset)args->column_stride, other += columns) {
+        UNROLLED
+        for (int j = 0; j < SPAN; j++)
+            totals[j] = ADD(totals[j], MULTIPLY(LOAD(values[value]), LOAD(dense[other + j])));
+    }
+}
+
+// Leaves the sum of a team's totals with its first member.
+INLINE Element add_team(Element total, uint team, __local Element *shared) {
+    uint id = (uint)get_local_id(0), member = id & (team - 1);
+    for (uint half_team = team / 2; half_team > 0; half_team /= 2) {
+        if (member >= half_team && member < 2 * half_team)
+            shared[id] = total;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (member < half_team)
+            total = ADD(total, shared[id + half_team]);
+    }
+    return total;
+}
+
+#if STAGE == STREAM
+// A group multiplies a tile's entries side by side, and then shares out the rows to add up.
+__kernel void run(OPERANDS, __global Element *carries, __global Element *result,
+                  Arguments arguments) {
+    const Arguments copy = arguments, *args = &copy;
+    __local Element products[TILE], shared[MAX_GROUP];
+    uint id = (uint)get_local_id(0), size = (uint)get_local_size(0);
+    Offset group = (Offset)args->first_group + (Offset)get_group_id(0), width = (Offset)args->width;
+    Offset tile = group / width, place = group - tile * width, columns = (Offset)args->columns;
+    Offset first_row = (Offset)first_rows[tile], last_row = (Offset)first_rows[tile + 1];
+    Offset first = tile * TILE - first_row;
+    Offset end = min((tile + 1) * TILE - last_row, (Offset)args->entries);
+    Offset block_row = HAS_BLOCKS ? place / columns : 0, column = place - block_row * columns;
+    for (uint base = id; first + (Offset)base < end; base += AT_ONCE * size) {
+        Element own[AT_ONCE];
+        UNROLLED
+        for (int i = 0; i < AT_ONCE; i++) {
+            own[i] = ZERO;
+            Offset entry = min(first + (Offset)(base + i * size), end - 1);
+            add_entry(OPERAND_NAMES, args, entry, block_row, column, own + i);
+        }
+        UNROLLED
+        for (int i = 0; i < AT_ONCE; i++) {
+            if (base + i * size < TILE)
+                products[base + i * size] = own[i];
+        }
+    }
+
+    uint rows = (uint)(last_row - first_row) + 1, team_log2 = 31 - clz(max(size / rows, 1u));
+    uint team = 1u << team_log2, member = id & (team - 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint done = 0; done < rows; done += size >> team_log2) {
+        Offset row = first_row + (Offset)(done + (id >> team_log2));
+        Offset begin = row <= last_row ? max((Offset)starts[row], first) : end;
+        Offset stop = row < last_row ? (Offset)starts[row + 1] : end;
+        Element total = ZERO;
+        for (int i = (int)(begin - first) + (int)member; i < (int)(stop - first); i += (int)team)
+            total = ADD(total, products[i]);
+        total = add_team(total, team, shared);
+        if (member == 0 && row < last_row)
+            result[row * width + place] = total;
+        if (member == 0 && row == last_row)
+            carries[group] = total;
+    }
+}
+
+#elif STAGE == WALK
+// A work-item goes through a tile alone, for a few dense columns.
+__kernel void run(OPERANDS, __global Element *carries, __global Element *result,
+                  Arguments arguments) {
+    const Arguments copy = arguments, *args = &copy;
+    Offset width = (Offset)args->width, columns = (Offset)args->columns, steps = (Offset)args->tile;
+    Offset spans = (columns + SPAN - 1) / SPAN, per_tile = width / columns * spans;
+    Offset item =
+        ((Offset)args->first_group + (Offset)get_group_id(0)) * (Offset)get_local_size(0) +
+        (Offset)get_local_id(0);
+    Offset tile = item / per_tile, rest = item - tile * per_tile, block_row = rest / spans;
+    if (tile >= args->tiles)
+        return;
+    // A ragged last span steps back to overlap its neighbour.
+    Offset column = min((rest - block_row * spans) * SPAN, columns - SPAN);
+    Offset row = (Offset)first_rows[tile], last_row = (Offset)first_rows[tile + 1];
+    Offset entry = tile * steps - row,
+           end = min((tile + 1) * steps - last_row, (Offset)args->entries);
+    for (; row <= last_row; row++) {
+        Element totals[SPAN];
+        UNROLLED
+        for (int j = 0; j < SPAN; j++)
+            totals[j] = ZERO;
+        for (Offset stop = row < last_row ? (Offset)starts[row + 1] : end; entry < stop; entry++)
+            add_entry(OPERAND_NAMES, args, entry, block_row, column, totals);
+        UNROLLED
+        for (int j = 0; j < SPAN; j++) {
+            if (row < last_row)
+                result[row * width + block_row * columns + column + j] = totals[j];
+            else
+                carries[tile * width + block_row * columns + column + j] = totals[j];
+        }
+    }
+}
+
+#else
+// A team adds what earlier tiles carried over to the first row that ends in its tile.
+__kernel void run(OPERANDS, __global Element *carries, __global Element *result,
+                  Arguments arguments) {
+    const Arguments copy = arguments, *args = &copy;
+    __local Element shared[MAX_GROUP];
+    uint id = (uint)get_local_id(0), team_log2 = (uint)args->team_log2, team = 1u << team_log2;
+    Offset group = (Offset)args->first_group + (Offset)get_group_id(0), width = (Offset)args->width;
+    Offset item = group * (Offset)(get_local_size(0) >> team_log2) + (Offset)(id >> team_log2);
+    Offset tile = min(item / width, (Offset)args->tiles - 1), place = item % width;
+    Offset row = (Offset)first_rows[tile], start = (Offset)starts[row] + row;
+    bool ends_row = item / width < args->tiles && first_rows[tile + 1] > row;
+    Offset first = ends_row ? start / (Offset)args->tile : tile;
+    Element total = ZERO;
+    for (Offset earlier = first + (Offset)(id & (team - 1)); earlier < tile;
+         earlier += (Offset)team)
+        total = ADD(total, carries[earlier * width + place]);
+    total = add_team(total, team, shared);
+    if ((id & (team - 1)) == 0 && first < tile)
+        result[row * width + place] = ADD(total, result[row * width + place]);
+}
+#endif
