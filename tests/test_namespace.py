@@ -100,3 +100,8 @@ def test_clip_keeps_the_dtype_where_numpy_promotes(xpu_device):
     assert_equal(xk.clip(x, 0.5, None), np.clip(a, 0.5, None))
     for result in (np.clip(x, bound, None), np.clip(a=x, a_min=bound, a_max=None), x.clip(bound)):
         assert_equal(result, np.clip(a, low, None))
+
+
+def test_complex_expm1_of_negative_zero_is_positive(xpu):
+    result = xk.expm1(xk.asarray([complex(-0.0, 0)], xk.complex64))
+    assert_same_bits(result, np.zeros(1, np.complex64))

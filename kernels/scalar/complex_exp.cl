@@ -65,7 +65,9 @@ static T T_expm1(T a) {
         minuend = R_multiply(R_expm1(a.x), direction.x);
         subtrahend = R_divide(R_square(direction.y), R_add(direction.x, R_one()));
     }
-    return (T)(R_subtract(minuend, subtrahend), whole.y);
+    // As in exp(a) - 1, the real part is +0 for every zero.
+    bool is_zero = R_iszero(a.x) & R_iszero(a.y);
+    return (T)(is_zero ? R_zero() : R_subtract(minuend, subtrahend), whole.y);
 }
 
 // cosh x cos y + i sinh x sin y, or the same with cosh and sinh exchanged.
