@@ -22,6 +22,7 @@ from ._manipulation import *
 from ._namespace import *
 from ._nan_reductions import *
 from ._padding import *
+from ._pickling import *
 from ._products import *
 from ._profile import *
 from ._quantiles import *
