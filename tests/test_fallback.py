@@ -88,9 +88,27 @@ def test_nothing_is_written_back_if_numpy_raises(xpu):
 def test_arguments_that_share_a_storage_share_one_copy(xpu):
     x = xk.asarray(np.arange(1000.0))
     with counting(xpu) as growth:
-        assert np.shares_memory(x[:600], x[400:])
+        assert not np.array_equiv(x[:600], x[400:])
     assert (growth["bytes_to_host"], growth["bytes_to_device"]) == (8000, 0)
-    assert not np.shares_memory(x[::2], x[1::2])
+
+
+def test_questions_about_shared_memory_move_no_data(xpu):
+    x = xk.asarray(np.arange(1000.0))
+    with xk.config(fallback="error"), counting(xpu) as growth:
+        assert np.shares_memory(x[:600], x[400:]) and np.may_share_memory(x[::2], x[1::2])
+        others = [x[1::2], xk.empty(5), x[:0], np.ones(2), xk.ones(2, device="cpu"), [1]]
+        assert not any(np.shares_memory(x[::2], other) for other in others)
+    assert growth["bytes_to_host"] == 0
+
+
+def test_like_creates_on_the_device(xpu):
+    x = xk.ones(1)
+    with xk.config(fallback="error", device="cpu"):
+        made = [np.asarray(np.ones(2), like=x), np.array(1, ndmin=2, like=x), np.tri(2, like=x)]
+        made += [np.ascontiguousarray(1, like=x), np.arange(3, like=x), np.full(2, 7, like=x)]
+    assert {each.device for each in made} == {xpu}
+    expected = [[1, 1], [[1]], [[1, 0], [1, 1]], [1], [0, 1, 2], [7, 7]]
+    assert [each.tolist() for each in made] == expected
 
 
 def test_views_come_back_as_views(xpu_device):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
+from ._assembly import tril
 from ._composite import promoting_clip
 from ._core import (
     Array,
@@ -17,23 +19,34 @@ from ._core import (
     _common_device,
     _implementations,
     asarray,
+    empty,
     floor_divide,
+    full,
+    ones,
     power,
+    zeros,
 )
+from ._creation import arange, array, eye
 from ._fallback import fall_back, positional_names
+from ._mirror import without_contents
 
-# These take no array, or in NumPy take arrays where this package's take scalars.
-_NOT_COUNTERPARTS = {
-    "array",
-    "asarray",
-    "arange",
-    "linspace",
-    "eye",
-    "empty",
-    "zeros",
-    "ones",
-    "full",
+# NumPy passes on functions of any other type only for `like=`.
+_DISPATCHED = type(np.sum)
+
+
+def _tri(N: int, M: int | None = None, k: int = 0, dtype: Any = float, *, device: Device) -> Any:
+    return tril(ones((N, N if M is None else M), dtype, device=device), k)
+
+
+_CREATORS: dict[str, Callable[..., Array]] = {
+    "asanyarray": asarray,
+    "ascontiguousarray": partial(array, copy=None, order="C", ndmin=1),
+    "asfortranarray": partial(array, copy=None, order="F", ndmin=1),
+    "tri": _tri,
+    **{each.__name__: each for each in (arange, array, asarray, empty, eye, full, ones, zeros)},
 }
+# NumPy's `linspace` takes arrays where this package's takes scalars.
+_NOT_COUNTERPARTS = {*_CREATORS, "linspace"}
 
 # The namespace's functions of these names follow the Array API where NumPy differs.
 _AS_IN_NUMPY: dict[str, Any] = {"clip": promoting_clip, "floor_divide": floor_divide, "pow": power}
@@ -70,6 +83,11 @@ def _on_metadata(function: Callable[..., Any]) -> Callable[..., Any]:
     )
 
 
+def _on_addresses(function: Callable[..., bool]) -> Callable[..., bool]:
+    """For a question about shared memory, which arrays on two devices may be asked too."""
+    return lambda a, b, /, *args, **kwargs: function(*without_contents(a, b), *args, **kwargs)
+
+
 def _copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> Any:
     device = _common_device("copyto", src, dst, where)
     if not isinstance(dst, Array) or dst.device.type == "cpu":
@@ -90,16 +108,33 @@ def register(namespace: dict[str, Any], names: list[str]) -> None:
         if callable(theirs) and not isinstance(theirs, type):
             in_python = hasattr(own, "__code__")
             _implementations[theirs] = _with_numpy_names(own, theirs) if in_python else own
-    for name in ("shape", "ndim", "size", "iscomplexobj", "isrealobj"):
+    for name in ("shape", "ndim", "size", "iscomplexobj", "isrealobj", "common_type"):
         _implementations[getattr(np, name)] = _on_metadata(getattr(np, name))
+    for function in (np.shares_memory, np.may_share_memory):
+        _implementations[function] = _on_addresses(function)
     _implementations[np.copyto] = _copyto
     _implementations[np.copy] = lambda a, order="K", subok=False: asarray(a, None, order, copy=True)
+
+
+def _create_like(
+    function: Callable[..., Any], args: Any, kwargs: dict[str, Any], device: Device
+) -> Any:
+    """`function(..., like=x)`, whose result goes to the device of `x`, even from host data."""
+    own = _CREATORS.get(function.__name__)
+    kwargs = {name: value for name, value in kwargs.items() if name != "subok"}
+    if own and kwargs.keys().isdisjoint(("a", "object", "ndmax")):
+        return own(*args, **kwargs | {"device": kwargs.get("device") or device})
+    result = fall_back(function, args, kwargs, device)
+    is_numeric = isinstance(result, Array | np.ndarray) and result.dtype.kind in "biufc"
+    return asarray(result, device=device) if is_numeric else result
 
 
 def call_unregistered(
     function: Callable[..., Any], args: Any, kwargs: dict[str, Any], device: Device
 ) -> Any:
     """Runs one of NumPy's functions for which the C layer knows no counterpart."""
+    if not isinstance(function, _DISPATCHED):
+        return _create_like(function, args, kwargs, device)
     extension = _EXTENSIONS.get(getattr(function, "__module__", ""))
     own = extension and import_module(extension).ON_DEVICE.get(function)
     if not own:

@@ -10,6 +10,7 @@ import numpy as np
 from . import (
     _assembly,
     _composite,
+    _dask,
     _display,
     _dlpack,
     _indexing,
@@ -146,7 +147,6 @@ def add_methods() -> None:
     for name in ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"):
         setattr(Flat, name, _flat_comparison(name))
     members = {
-        "__format__": lambda self, spec: format(np.asarray(self), spec),
         "__complex__": lambda self: complex(np.asarray(self)),
         "__round__": _round,
         "__contains__": lambda self, value: bool(np.any(self == value)),
@@ -164,6 +164,7 @@ def add_methods() -> None:
     functions += [_method_in_numpy(name) for name in _IN_NUMPY]
     members |= {each.__name__: each for each in functions}
     for module in (
+        _dask,
         _display,
         _dlpack,
         _indexing,

@@ -47,6 +47,18 @@ def _is_supported(dtype: np.dtype[Any]) -> bool:
     return dtype.itemsize <= largest or dtype.name == "bfloat16"
 
 
+def without_contents(a: Any, b: Any) -> list[Any]:
+    """NumPy arrays that overlap in memory just as `a` and `b` do. Nothing leaves a device."""
+    on_xpu = [isinstance(x, Array) and x.device.type != "cpu" for x in (a, b)]
+    if not any(on_xpu):
+        return [np.asarray(x) if isinstance(x, Array) else x for x in (a, b)]
+    if not all(on_xpu) or _owner(a) is not _owner(b) or 0 in (a.size, b.size):
+        return [np.empty(1), np.empty(1)]
+    # Pages that are never touched cost no memory.
+    data = np.empty(max(_span(a)[1], _span(b)[1]), np.uint8)
+    return [np.ndarray(x.shape, x.dtype, data, x._offset, x.strides) for x in (a, b)]
+
+
 class _StorageCopy:
     """One host copy of the stretch of a storage that some arrays cover."""
 

@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike
 
 from ._core import Array, Device, _common_device, asarray, empty, where
 from ._indexing import take
+from ._pickling import device_to_load_on, stored_name
 from ._random_stream import (
     Recipe,
     Stream,
@@ -97,7 +98,7 @@ class Generator:
         key, position = self._stream.key, self._stream.position
         return {
             "version": _STATE_VERSION,
-            "device": str(self.device),
+            "device": stored_name(self.device),
             "key": key,
             "position": position,
         }
@@ -107,7 +108,7 @@ class Generator:
             raise ValueError(
                 f"expected a generator stored as version {_STATE_VERSION}, got version {version!r}"
             )
-        self._stream = Stream(Device(state["device"]), state["key"], state["position"])
+        self._stream = Stream(device_to_load_on(state["device"]), state["key"], state["position"])
 
     def _admit(self, name: str, operands: Any = (), out: Any = (), parameters: Any = ()) -> None:
         """The device rule, with the generator as an operand."""
