@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -144,7 +145,7 @@ class SparseArray:
                 + arange(side, device=other.device).reshape(inside),
                 blocks.shape,
             ).reshape(-1)
-            for corner, side, inside in zip(corners, other.blocksize, ((-1, 1), -1), strict=True)
+            for corner, side, inside in zip(corners, other.blocksize, ((-1, 1), (-1,)), strict=True)
         )
         (height, width), (all_rows, all_columns) = blocksize, other.shape
         lines, indices = self._line_first(rows // height, columns // width)
@@ -250,11 +251,11 @@ class SparseArray:
 
     def to_scipy(self) -> Any:
         """A copy in `scipy.sparse`, which has no BSC and so gets that as BSR."""
-        import scipy.sparse
-
         source = bsr_array(self) if self.format == "bsc" else self
         vectors = tuple(each.numpy() for each in (source.data, source.indices, source.indptr))
-        return getattr(scipy.sparse, f"{source.format}_array")(vectors, shape=self.shape)
+        return getattr(import_module("scipy.sparse"), f"{source.format}_array")(
+            vectors, shape=self.shape
+        )
 
     def _admit(self, other: Any, is_left: bool) -> Array:
         if isinstance(other, SparseArray) or hasattr(other, "tocsr"):
@@ -296,8 +297,8 @@ class SparseArray:
     def __repr__(self) -> str:
         blocks = f" in blocks of {self.blocksize}" if self._has_blocks else ""
         return (
-            f"<{type(self).__name__} of shape {self.shape} and dtype {self.dtype} on {self.device}, "
-            f"with {self.nnz} stored elements{blocks}>"
+            f"<{type(self).__name__} of shape {self.shape} and dtype {self.dtype} "
+            f"on {self.device}, with {self.nnz} stored elements{blocks}>"
         )
 
 

@@ -3,7 +3,7 @@
 
 typedef struct {
     ulong first_group;
-    long tile, tiles, entries, width, columns, team_log2;
+    long tile, tiles, entries, width, columns, team_log2, spacing;
     long block_columns, values_offset, block_stride, row_stride, column_stride, dense_offset;
 } Arguments;
 
@@ -122,7 +122,9 @@ __kernel void run(OPERANDS, __global Element *carries, __global Element *result,
 }
 
 #else
-// A team adds what earlier tiles carried over to the first row that ends in its tile.
+// A team adds up what the tiles of one row carried over. It looks at every `spacing`th tile, and
+// takes the row there if that is the first such tile inside it. A spacing of one serves the rows
+// that cross fewer than LONG_ROW tiles, and a spacing of LONG_ROW the others.
 __kernel void run(OPERANDS, __global Element *carries, __global Element *result,
                   Arguments arguments) {
     const Arguments copy = arguments, *args = &copy;
@@ -130,16 +132,17 @@ __kernel void run(OPERANDS, __global Element *carries, __global Element *result,
     uint id = (uint)get_local_id(0), team_log2 = (uint)args->team_log2, team = 1u << team_log2;
     Offset group = (Offset)args->first_group + (Offset)get_group_id(0), width = (Offset)args->width;
     Offset item = group * (Offset)(get_local_size(0) >> team_log2) + (Offset)(id >> team_log2);
-    Offset tile = min(item / width, (Offset)args->tiles - 1), place = item % width;
-    Offset row = (Offset)first_rows[tile], start = (Offset)starts[row] + row;
-    bool ends_row = item / width < args->tiles && first_rows[tile + 1] > row;
-    Offset first = ends_row ? start / (Offset)args->tile : tile;
+    Offset spacing = (Offset)args->spacing, tile = item / width * spacing, place = item % width;
+    Offset row = (Offset)first_rows[min(tile, (Offset)args->tiles - 1)];
+    Offset first = ((Offset)starts[row] + row) / (Offset)args->tile;
+    Offset last = ((Offset)starts[row + 1] + row) / (Offset)args->tile;
+    bool takes_row = first < tile && tile <= min(first + spacing, last) &&
+                     (last - first < LONG_ROW) == (spacing == 1);
     Element total = ZERO;
-    for (Offset earlier = first + (Offset)(id & (team - 1)); earlier < tile;
-         earlier += (Offset)team)
-        total = ADD(total, carries[earlier * width + place]);
+    for (Offset i = first + (Offset)(id & (team - 1)); takes_row && i < last; i += (Offset)team)
+        total = ADD(total, carries[i * width + place]);
     total = add_team(total, team, shared);
-    if ((id & (team - 1)) == 0 && first < tile)
+    if (takes_row && (id & (team - 1)) == 0)
         result[row * width + place] = ADD(total, result[row * width + place]);
 }
 #endif

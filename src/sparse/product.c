@@ -17,7 +17,7 @@ enum {
     GPU_WALK_PRODUCTS = 128,
     CPU_WALK_PRODUCTS = 1024,
     CPU_SPAN = 8,
-    CARRIES_PER_ITEM = 8,
+    LONG_ROW = 16, // In tiles.
     NARROW_LIMIT = 1 << 30,
 };
 
@@ -26,7 +26,7 @@ typedef struct {
 } Spec;
 
 typedef struct {
-    int64_t first_group, tile, tiles, entries, width, columns, team_log2;
+    int64_t first_group, tile, tiles, entries, width, columns, team_log2, spacing;
     int64_t block_columns, values_offset, block_stride, row_stride, column_stride, dense_offset;
 } Arguments;
 
@@ -44,10 +44,11 @@ static void generate(const XkDevice *device, const void *key, XkKernelText *text
     xk_print(&body, "#define STREAM %d\n#define WALK %d\n#define STAGE %d\n#define TILE %d\n",
              STREAM, WALK, spec->stage, 1 << spec->tile_log2);
     xk_print(&body,
-             "#define HAS_BLOCKS %d\n#define SPAN %d\n#define AT_ONCE %d\n#define MAX_GROUP %d\n%s",
+             "#define HAS_BLOCKS %d\n#define SPAN %d\n#define AT_ONCE %d\n#define MAX_GROUP "
+             "%d\n#define LONG_ROW %d\n%s",
              spec->has_blocks, spec->span,
              xk_op_cost(XK_OP_ADD, spec->dtype, spec->emulate64) > 4 ? 2 : STREAM_AT_ONCE,
-             xk_team_group_size(device), xk_sparse_cl);
+             xk_team_group_size(device), LONG_ROW, xk_sparse_cl);
     xk_link(&text->source, &body, xk_library_conditions(device, spec->emulate64), 1);
     xk_text_free(&body);
     xk_print(&text->label, "sparse matmul (%s %s)", names[spec->stage],
@@ -85,7 +86,8 @@ static Arguments describe(const XkSparse *sparse, const XkView *dense) {
                        .dense_offset = dense->layout.offset / itemsize};
 }
 
-static bool launch_stage(const XkCall *call, Spec spec, XkLaunch launch, int64_t longest_row) {
+// `crossed_tiles` is for the longest of the rows whose carries are wanted.
+static bool launch_stage(const XkCall *call, Spec spec, XkLaunch launch, int64_t crossed_tiles) {
     Arguments *arguments = launch.arguments;
     const XkKernel *kernel = xk_get_kernel(call->device, &spec, sizeof spec, generate);
     if (!kernel)
@@ -101,10 +103,12 @@ static bool launch_stage(const XkCall *call, Spec spec, XkLaunch launch, int64_t
         items = items / arguments->columns * xk_ceil_div(arguments->columns, spec.span);
         steps *= spec.span;
     } else {
-        steps = CARRIES_PER_ITEM;
-        arguments->team_log2 =
-            xk_ceil_log2(xk_min(longest_row / arguments->tile / steps, group_size));
-        items <<= arguments->team_log2;
+        steps = LONG_ROW;
+        arguments->spacing = crossed_tiles < LONG_ROW ? 1 : LONG_ROW;
+        arguments->team_log2 = xk_ceil_log2(
+            xk_min(crossed_tiles / steps, xk_tuning(call->device)->simd ? 1 : group_size));
+        items = xk_ceil_div(arguments->tiles, arguments->spacing) * arguments->width
+                << arguments->team_log2;
     }
     launch.item_cost = steps * (16 + 2 * xk_op_cost(XK_OP_MULTIPLY, spec.dtype, spec.emulate64));
     return xk_launch_items(call->device, kernel, launch, items);
@@ -149,8 +153,10 @@ bool xk_sparse_product(const XkCall *call, const XkSparse *sparse, const XkView 
                        .arguments = &arguments,
                        .argument_bytes = sizeof arguments,
                        .writes_scratch = true};
+    int64_t crossed_tiles = xk_ceil_div(sparse->longest_row, sparse->tile);
     ok = ok && launch_stage(call, first, launch, 0) &&
-         (arguments.tiles == 1 || launch_stage(call, spec, launch, sparse->longest_row));
+         (arguments.tiles == 1 || launch_stage(call, spec, launch, 0)) &&
+         (crossed_tiles < LONG_ROW || launch_stage(call, spec, launch, crossed_tiles));
     xk_view_release(&carries);
     return ok;
 }
