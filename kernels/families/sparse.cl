@@ -8,9 +8,9 @@ typedef struct {
 } Arguments;
 
 #define OPERANDS                                                                                   \
-    const __global Position *starts, const __global Position *indices,                             \
-        const __global Element *values, const __global Element *dense,                             \
-        const __global Position *first_rows
+    const __global Position *restrict starts, const __global Position *restrict indices,           \
+        const __global Element *restrict values, const __global Element *restrict dense,           \
+        const __global Position *restrict first_rows
 #define OPERAND_NAMES starts, indices, values, dense, first_rows
 
 // Adds one entry's products to the totals of SPAN neighbouring dense columns.
@@ -27,25 +27,15 @@ INLINE void add_entry(OPERANDS, const Arguments *args, Offset entry, Offset bloc
     }
 }
 
-// Leaves the sum of a team's totals with its first member.
-INLINE Element add_team(Element total, uint team, __local Element *shared) {
-    uint id = (uint)get_local_id(0), member = id & (team - 1);
-    for (uint half_team = team / 2; half_team > 0; half_team /= 2) {
-        if (member >= half_team && member < 2 * half_team)
-            shared[id] = total;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (member < half_team)
-            total = ADD(total, shared[id + half_team]);
-    }
-    return total;
-}
-
 #if STAGE == STREAM
-// A group multiplies a tile's entries side by side, and then shares out the rows to add up.
+#define CHUNK 16
+
+// A group multiplies a tile's entries side by side, and then shares out the rows to add up. A long
+// row takes whole chunks at a time, so that the others need not wait for it.
 __kernel void run(OPERANDS, __global Element *carries, __global Element *result,
                   Arguments arguments) {
     const Arguments copy = arguments, *args = &copy;
-    __local Element products[TILE], shared[MAX_GROUP];
+    __local Element products[TILE + TILE / CHUNK];
     uint id = (uint)get_local_id(0), size = (uint)get_local_size(0);
     Offset group = (Offset)args->first_group + (Offset)get_group_id(0), width = (Offset)args->width;
     Offset tile = group / width, place = group - tile * width, columns = (Offset)args->columns;
@@ -68,20 +58,33 @@ __kernel void run(OPERANDS, __global Element *carries, __global Element *result,
         }
     }
 
-    uint rows = (uint)(last_row - first_row) + 1, team_log2 = 31 - clz(max(size / rows, 1u));
-    uint team = 1u << team_log2, member = id & (team - 1);
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint done = 0; done < rows; done += size >> team_log2) {
-        Offset row = first_row + (Offset)(done + (id >> team_log2));
-        Offset begin = row <= last_row ? max((Offset)starts[row], first) : end;
-        Offset stop = row < last_row ? (Offset)starts[row + 1] : end;
+#if IN_CHUNKS
+    // Each starts at another place, and so in another bank of local memory.
+    for (uint chunk = id; chunk < (uint)(end - first) / CHUNK; chunk += size) {
         Element total = ZERO;
-        for (int i = (int)(begin - first) + (int)member; i < (int)(stop - first); i += (int)team)
-            total = ADD(total, products[i]);
-        total = add_team(total, team, shared);
-        if (member == 0 && row < last_row)
+        UNROLLED
+        for (uint i = 0; i < CHUNK; i++)
+            total = ADD(total, products[chunk * CHUNK + (i + chunk / 2) % CHUNK]);
+        products[TILE + chunk] = total;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    for (Offset row = first_row + (Offset)id; row <= last_row; row += (Offset)size) {
+        uint at = (uint)(max((Offset)starts[row], first) - first);
+        uint stop = (uint)((row < last_row ? (Offset)starts[row + 1] : end) - first);
+        Element total = ZERO;
+#if IN_CHUNKS
+        for (; at < stop && at % CHUNK; at++)
+            total = ADD(total, products[at]);
+        for (; at + CHUNK <= stop; at += CHUNK)
+            total = ADD(total, products[TILE + at / CHUNK]);
+#endif
+        for (; at < stop; at++)
+            total = ADD(total, products[at]);
+        if (row < last_row)
             result[row * width + place] = total;
-        if (member == 0 && row == last_row)
+        else
             carries[group] = total;
     }
 }
@@ -122,6 +125,19 @@ __kernel void run(OPERANDS, __global Element *carries, __global Element *result,
 }
 
 #else
+// Leaves the sum of a team's totals with its first member.
+INLINE Element add_team(Element total, uint team, __local Element *shared) {
+    uint id = (uint)get_local_id(0), member = id & (team - 1);
+    for (uint half_team = team / 2; half_team > 0; half_team /= 2) {
+        if (member >= half_team && member < 2 * half_team)
+            shared[id] = total;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (member < half_team)
+            total = ADD(total, shared[id + half_team]);
+    }
+    return total;
+}
+
 // A team adds up what the tiles of one row carried over. It looks at every `spacing`th tile, and
 // takes the row there if that is the first such tile inside it. A spacing of one serves the rows
 // that cross fewer than LONG_ROW tiles, and a spacing of LONG_ROW the others.

@@ -14,6 +14,7 @@ enum {
     STREAM_AT_ONCE = 8,
     STREAM_BYTES = 16 << 10,
     MAX_STREAM_WIDTH = 4, // Past this, neighbouring work-items have neighbouring columns to take.
+    MAX_PLAIN_ROW = 64,
     GPU_WALK_PRODUCTS = 128,
     CPU_WALK_PRODUCTS = 1024,
     CPU_SPAN = 8,
@@ -22,7 +23,8 @@ enum {
 };
 
 typedef struct {
-    uint8_t family, emulate64, stage, dtype, position, is_wide, has_blocks, span, tile_log2;
+    uint8_t family, emulate64, stage, dtype, position, is_wide, has_blocks, span, tile_log2,
+        in_chunks;
 } Spec;
 
 typedef struct {
@@ -39,6 +41,7 @@ static void generate(const XkDevice *device, const void *key, XkKernelText *text
              xk_dtypes[spec->position].tag, spec->is_wide ? "long" : "int");
     xk_print(&body, "#define ZERO %s_zero()\n#define ADD %s_add\n#define MULTIPLY %s_multiply\n",
              tag, tag, tag);
+    xk_print(&body, "#define IN_CHUNKS %d\n", spec->in_chunks);
     // A view of other bytes can hold any nonzero value for true.
     xk_print(&body, "#define LOAD(a) %s\n", spec->dtype == XK_B8 ? "min(a, (b8)1)" : "(a)");
     xk_print(&body, "#define STREAM %d\n#define WALK %d\n#define STAGE %d\n#define TILE %d\n",
@@ -145,6 +148,7 @@ bool xk_sparse_product(const XkCall *call, const XkSparse *sparse, const XkView 
     Spec first = spec;
     first.stage = streams(device, sparse->values, arguments.columns) ? STREAM : WALK;
     first.has_blocks = arguments.width > arguments.columns || arguments.block_columns > 1;
+    first.in_chunks = first.stage == STREAM && sparse->longest_row > MAX_PLAIN_ROW;
     first.span = xk_tuning(device)->simd && arguments.columns >= CPU_SPAN ? CPU_SPAN : 1;
     first.tile_log2 = first.stage == STREAM ? (uint8_t)xk_ceil_log2(sparse->tile) : 0;
     XkLaunch launch = {.buffers = buffers,
