@@ -80,6 +80,20 @@ class Worker(distributed.Worker):
         super().__init__(*args, **options)
 
 
+class _Cluster(distributed.SpecCluster):
+    """Scaling up gives a worker back to a device that has none."""
+
+    def __init__(self, workers: dict[str, Any], scheduler: dict[str, Any]) -> None:
+        self._all_workers = workers
+        super().__init__(workers, scheduler, silence_logs=logging.WARNING, name="xpukern")
+
+    def new_worker_spec(self) -> dict[str, Any]:
+        for name, spec in self._all_workers.items():
+            if name not in self.worker_spec:
+                return {name: spec}
+        raise ValueError(f"each of the cluster's {len(self._all_workers)} devices has its worker")
+
+
 def _default_devices() -> list[Device]:
     """The devices of the best kind, so that no GPU waits for a software device."""
     best = devices()[0]
@@ -114,10 +128,11 @@ def local_cluster(
         "worker_class": Worker,
         "device_memory_target": device_memory_target,
     } | worker_options
+    settings = get_config() | worker_options.get("settings", {})
     workers = {
         str(device): {
             "cls": distributed.Nanny,
-            "options": shared | {"settings": get_config() | {"device": str(device)}},
+            "options": shared | {"settings": settings | {"device": str(device)}},
         }
         for device in chosen
     }
@@ -128,6 +143,4 @@ def local_cluster(
         # The scheduler serves HTTP here even with no dashboard.
         "dashboard_address": f"{_LOOPBACK}:{dashboard_port or 0}",
     }
-    return distributed.SpecCluster(
-        workers, {"cls": distributed.Scheduler, "options": scheduler}, silence_logs=logging.WARNING
-    )
+    return _Cluster(workers, {"cls": distributed.Scheduler, "options": scheduler})
