@@ -2,7 +2,11 @@
 
 // An unsigned number that rises with `a`, or falls if `flip` is all ones. NaN is last either way.
 //@ T=half,float
-static U T_sort_key(T a, U flip) { return T_isnan(a) ? U_highest() : T_rank(a) ^ flip; }
+static U T_sort_key(T a, U flip) {
+    U sign = (U)(0 - (T_bits(a) >> (8 * sizeof(T) - 1)));
+    U rank = (U)((T_magnitude_bits(a) ^ sign) - sign);
+    return T_isnan(a) ? U_highest() : rank ^ (U)(flip ^ T_sign_bit());
+}
 
 //@ T=b8,integer
 static U T_sort_key(T a, U flip) { return (U)a ^ (U)T_lowest() ^ flip; }
