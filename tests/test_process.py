@@ -10,9 +10,6 @@ from support import run_python
 
 import xpukern as xk
 
-# Fork and exit end other threads wherever they are, so what those have allocated stays.
-ABANDONS_A_THREAD = {"LSAN_OPTIONS": "detect_leaks=0"}
-
 
 def test_import_touches_no_driver():
     code = """
@@ -109,7 +106,7 @@ def test_a_child_forked_while_a_thread_has_the_device_uses_cpu_and_exits():
             sys.exit(xk.ones(7, device="cpu").sum().item() != 7)
         print(os.wait()[1], x.tolist())
     """
-    assert run_python(code, **ABANDONS_A_THREAD).stdout == "0 [3, 6]\n"
+    assert run_python(code).stdout == "0 [3, 6]\n"
 
 
 def test_threads_share_arrays(xpu):
@@ -143,7 +140,8 @@ def test_exit_while_a_daemon_thread_compiles_and_launches(device):
         while xk.stats()["compiles"] < 2:
             time.sleep(0.001)
     """
-    result = run_python(code, XPUKERN_DEVICE=device, **ABANDONS_A_THREAD)
+    # Python ends the thread wherever it is, so what it has allocated stays.
+    result = run_python(code, XPUKERN_DEVICE=device, LSAN_OPTIONS="detect_leaks=0")
     assert (result.stdout, result.stderr) == ("1.0\n", "")
 
 

@@ -20,9 +20,11 @@ ROOT = Path(__file__).resolve().parent.parent
 COMPILE = ["gcc", "-std=c11", "-O1", "-g", "-fPIC", "-fno-omit-frame-pointer"]
 COMPILE += ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 # Those that spend their time in the extension's own code, and on its error paths.
-MODULES = "bad_arguments dlpack driver_failures interrupts leaks memory process profile views"
+MODULES = "bad_arguments dlpack driver_failures indexing interrupts leaks memory process profile"
 SELECTION = [f"tests/test_{name}.py" for name in MODULES.split()]
 SELECTION += ["--xpu-devices", "xpu:0,cpu", "-n", "auto", "--dist", "worksteal"]
+# AddressSanitizer's allocator can deadlock in a forked child.
+SELECTION += ["-k", "not fork"]
 
 
 def build(folder: Path) -> None:
