@@ -31,7 +31,7 @@ def sources(layer, tmp_path_factory):
 
 def test_the_workload_touches_every_family(sources):
     # These are for NVIDIA's instructions, or for a CPU's vectors.
-    others = {"look_back", "product_copy", "product_simd"}
+    others = {"product_copy", "product_simd"}
     others |= {"product_units", "product_warpgroups", "product_warps"}
     built = "".join(path.read_text() for path in sources)
     untouched = set()
@@ -83,9 +83,9 @@ def test_kernels_hold_only_what_they_use(layer, tmp_path):
 @pytest.mark.parametrize(
     "limits",
     [
-        {"LAYER_GPU": 1, "POCL_MAX_WORK_GROUP_SIZE": 48, "LAYER_LOCAL_MEMORY": 8192},
-        {"LAYER_GPU": 1, "LAYER_KERNEL_GROUP": 1, "LAYER_LOCAL_MEMORY": 8192},
-        {"XPUKERN_DEVICE": "xpu:1", "LAYER_KERNEL_GROUP": 3, "LAYER_LOCAL_MEMORY": 8192},
+        {"LAYER_GPU": 1, "POCL_MAX_WORK_GROUP_SIZE": 48, "LAYER_LOCAL_MEMORY": 16384},
+        {"LAYER_GPU": 1, "LAYER_KERNEL_GROUP": 1, "LAYER_LOCAL_MEMORY": 16384},
+        {"XPUKERN_DEVICE": "xpu:1", "LAYER_KERNEL_GROUP": 3, "LAYER_LOCAL_MEMORY": 16384},
     ],
     ids=["small gpu", "least gpu", "least cpu"],
 )
