@@ -57,3 +57,7 @@ def test_a_cluster_with_three_times_a_devices_memory():
 def test_bad_arguments_start_nothing(arguments, error):
     with pytest.raises(error):
         xk.distributed.local_cluster(**arguments)
+
+
+def test_the_default_devices_are_the_first_and_its_like():
+    assert xk.distributed._default_devices() == ["xpu:0", "xpu:1"]

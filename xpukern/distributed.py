@@ -80,12 +80,12 @@ class Worker(distributed.Worker):
         super().__init__(*args, **options)
 
 
-class _Cluster(distributed.SpecCluster):
+class DeviceCluster(distributed.SpecCluster):
     """Scaling up gives a worker back to a device that has none."""
 
     def __init__(self, workers: dict[str, Any], scheduler: dict[str, Any]) -> None:
         self._all_workers = workers
-        super().__init__(workers, scheduler, silence_logs=logging.WARNING, name="xpukern")
+        super().__init__(workers, scheduler, silence_logs=logging.WARNING)
 
     def new_worker_spec(self) -> dict[str, Any]:
         for name, spec in self._all_workers.items():
@@ -95,9 +95,9 @@ class _Cluster(distributed.SpecCluster):
 
 
 def _default_devices() -> list[Device]:
-    """The devices of the best kind, so that no GPU waits for a software device."""
+    """No GPU should wait for a software device, or get a second worker through a second driver."""
     best = devices()[0]
-    return [each for each in devices() if (each.type, each.kind) == (best.type, best.kind)]
+    return [each for each in devices() if (each.platform, each.kind) == (best.platform, best.kind)]
 
 
 def local_cluster(
@@ -109,7 +109,7 @@ def local_cluster(
 ) -> distributed.SpecCluster:
     """Starts a cluster on the loopback interface, with a worker process for each device.
 
-    The default is every device of the best kind: all GPUs, if there is one. Workers are named after
+    The default is the first device and all others of its platform and kind. Workers are named after
     their devices, take the settings in force at this call, and are restarted if they die.
     `dashboard_port` starts Dask's dashboard. `worker_options` go to `distributed.Nanny`.
     """
@@ -143,4 +143,4 @@ def local_cluster(
         # The scheduler serves HTTP here even with no dashboard.
         "dashboard_address": f"{_LOOPBACK}:{dashboard_port or 0}",
     }
-    return _Cluster(workers, {"cls": distributed.Scheduler, "options": scheduler})
+    return DeviceCluster(workers, {"cls": distributed.Scheduler, "options": scheduler})
