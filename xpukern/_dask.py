@@ -58,7 +58,7 @@ def _tokenize(self: Array) -> tuple[Any, ...]:
 
 def _register() -> None:
     from dask.array import register_chunk_type
-    from dask.array.dispatch import numel_lookup, percentile_lookup
+    from dask.array.dispatch import numel_lookup
 
     def count_elements(x: Array, **reduction: Any) -> Array:
         # Dask's own count is a NumPy array, which the device rule keeps from dividing a sum.
@@ -69,7 +69,6 @@ def _register() -> None:
 
     register_chunk_type(Array)
     numel_lookup.register(Array, count_elements)
-    percentile_lookup.register(Array, percentile_lookup.dispatch(np.ndarray))
 
 
 class _AfterDaskArray:
