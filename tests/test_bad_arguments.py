@@ -218,8 +218,6 @@ def test_every_function_refuses_or_agrees_with_cpu(owner, allow_fallback, quick_
     # What `set_config` accepts would stay in force for other tests. Users call neither hook.
     for name in ("set_config", "__getattr__", "__array_ufunc__"):
         functions.pop(name, None)
-    for name in ("nanmin", "nanmax", "__setstate__"):  # Known to fail.
-        functions.pop(name, None)
     assert functions
     for name, function in functions.items():
         if leaks(lambda n=name, f=function: faults.extend(find_faults(n, f, receiver))):

@@ -83,9 +83,9 @@ def test_kernels_hold_only_what_they_use(layer, tmp_path):
 @pytest.mark.parametrize(
     "limits",
     [
-        {"LAYER_GPU": 1, "POCL_MAX_WORK_GROUP_SIZE": 48, "LAYER_LOCAL_MEMORY": 16384},
-        {"LAYER_GPU": 1, "LAYER_KERNEL_GROUP": 1, "LAYER_LOCAL_MEMORY": 16384},
-        {"XPUKERN_DEVICE": "xpu:1", "LAYER_KERNEL_GROUP": 3, "LAYER_LOCAL_MEMORY": 16384},
+        {"LAYER_GPU": 1, "POCL_MAX_WORK_GROUP_SIZE": 48, "LAYER_LOCAL_MEMORY": 4096},
+        {"LAYER_GPU": 1, "LAYER_KERNEL_GROUP": 1, "LAYER_LOCAL_MEMORY": 2048},
+        {"XPUKERN_DEVICE": "xpu:1", "LAYER_KERNEL_GROUP": 3, "LAYER_LOCAL_MEMORY": 2048},
     ],
     ids=["small gpu", "least gpu", "least cpu"],
 )

@@ -102,7 +102,9 @@ def _define_extreme(name: str, ufunc: np.ufunc, adjective: str) -> Any:
     ) -> Any:
         x = asarray(x, device=_common_device(name, (x, initial), out, where))
         more = {"where": where} if initial is None else {"where": where, "initial": initial}
-        return deliver(ufunc.reduce(x, axis, keepdims=keepdims, **more), out, "unsafe")
+        # NumPy 2.4's `ufunc.reduce` leaks its arguments when an override raises.
+        result = x.__array_ufunc__(ufunc, "reduce", x, axis=axis, keepdims=keepdims, **more)
+        return deliver(result, out, "unsafe")
 
     return _named(extreme, name, f"The {adjective} element over the given axes that is not NaN.")
 

@@ -104,7 +104,8 @@ class Generator:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if (version := state.get("version")) != _STATE_VERSION:
+        version = state.get("version") if isinstance(state, dict) else None
+        if version != _STATE_VERSION:
             raise ValueError(
                 f"expected a generator stored as version {_STATE_VERSION}, got version {version!r}"
             )

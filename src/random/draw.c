@@ -19,6 +19,12 @@ typedef struct {
     uint64_t keys[2 * ROUNDS];
 } Arguments;
 
+// A staged group holds all its blocks in local memory.
+static int group_size(const XkDevice *device, const Spec *spec) {
+    int64_t room = device->local_memory / (spec->per_block * xk_itemsize(spec->dtype));
+    return spec->is_staged ? (int)xk_floor_pow2(xk_min(GROUP_SIZE, room)) : GROUP_SIZE;
+}
+
 static void generate(const XkDevice *device, const void *key, XkKernelText *text) {
     static const char *const kinds[] = {"MASKED", "NARROW", "WIDE", "UNIFORM", "NORMAL"};
     static const char *const real_functions[] = {"add",  "multiply",     "from_bits",
@@ -29,7 +35,7 @@ static void generate(const XkDevice *device, const void *key, XkKernelText *text
     for (int i = 0; i < XK_LENGTH(kinds); i++)
         xk_print(&body, "#define %s %d\n", kinds[i], i);
     xk_print(&body, "#define KIND %s\n#define PER_BLOCK %d\n#define MAX_GROUP_SIZE %d\n",
-             kinds[spec->kind], spec->per_block, GROUP_SIZE);
+             kinds[spec->kind], spec->per_block, group_size(device, spec));
     xk_print(&body, "#define STAGED %d\n", spec->is_staged);
     xk_print(&body, "typedef %s Bits;\n", xk_dtypes[info->bits].tag);
     if (spec->kind >= XK_DRAW_UNIFORM) {
@@ -90,7 +96,7 @@ bool xk_draw(const XkCall *call, const XkDraw *draw, const XkView *result) {
                        .output_count = 1,
                        .arguments = &arguments,
                        .argument_bytes = sizeof arguments,
-                       .group_size = GROUP_SIZE,
+                       .group_size = group_size(call->device, &spec),
                        .item_cost = arguments.blocks_per_item *
                                     (is_slow ? EMULATED_NORMAL_COST : BLOCK_COST),
                        .writes_scratch = true};
