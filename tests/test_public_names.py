@@ -21,10 +21,10 @@ def declarations(body):
 
 DECLARED = declarations(STUB.body)
 FUNCTIONS = {
-    f"{module.__name__}.{name}": getattr(module, name)
+    f"{module.__name__}.{name}": inspect.unwrap(getattr(module, name))
     for module in (xk, xk.linalg, xk.fft, xk.random)
     for name in getattr(module, "__all__", dir(module))
-    if inspect.isroutine(getattr(module, name))
+    if inspect.isroutine(inspect.unwrap(getattr(module, name)))
     and (not name.startswith("_") or name.startswith("__array"))
 }
 METHODS = {

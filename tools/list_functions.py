@@ -43,6 +43,11 @@ NOT_LISTED = {
     "set_config",
     "stats",
     "synchronize",
+    # These methods write a file, set a flag or only raise.
+    "dump",
+    "resize",
+    "setflags",
+    "tofile",
 }
 
 Arguments = Callable[[xk.Array], tuple[Any, ...]]
@@ -69,6 +74,9 @@ ARGUMENTS: dict[str, Arguments] = {
         "einsum": lambda x: ("ij,jk", x, x),
         "full": lambda x: (3, 1),
         "isdtype": lambda x: (x.dtype, "integral"),
+        "getfield": lambda x: (x, xk.uint8),
+        "setfield": lambda x: (x, 0, xk.uint8),
+        "as_integer_ratio is_integer": lambda x: (x.real[0, 0],),
         "item": lambda x: (x, 0),
         "ldexp take": lambda x: (x, indices(x)),
         "linspace": lambda x: (0, 1, 3),
@@ -133,12 +141,16 @@ def classify(name: str, function: Callable[..., Any], device: xk.Device) -> str:
     return places[0]
 
 
+def is_function(member: Any) -> bool:
+    return inspect.isroutine(inspect.unwrap(member))
+
+
 def sections() -> Iterator[tuple[str, dict[str, Callable[..., Any]]]]:
     titles = {"`xk`": xk, "`xk.linalg`": xk.linalg, "`xk.fft`": xk.fft, "Methods": xk.Array}
     for title, owner in titles.items():
         names = sorted({*getattr(owner, "__all__", dir(owner))} - NOT_LISTED)
         members = {name: getattr(owner, name) for name in names if not name.startswith("_")}
-        yield title, {name: each for name, each in members.items() if inspect.isroutine(each)}
+        yield title, {name: each for name, each in members.items() if is_function(each)}
 
 
 def page(device: xk.Device) -> str:

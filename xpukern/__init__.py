@@ -32,6 +32,7 @@ from ._sets import *
 from ._settings import *
 from ._sorting import *
 from ._statistics import *
+from ._ufunc_methods import *
 
 if _typing.TYPE_CHECKING:
     from . import fft as fft

@@ -52,10 +52,9 @@ def promoting_clip(
     )
     types = [promotes_as(bound) for bound in (min, max) if bound is not None]
     x = x.astype(np.result_type(x.dtype, *types), copy=False)
-    x = x if min is None else maximum(x, min)
     if max is None:
-        return positive(x, out, where=where)
-    return minimum(x, max, out, where=where)
+        return positive(x, out, where=where) if min is None else maximum(x, min, out, where=where)
+    return minimum(x if min is None else maximum(x, min), max, out, where=where)
 
 
 def _in_dtype_of(x: Array, bound: Any) -> Any:

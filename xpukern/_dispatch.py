@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from inspect import unwrap
 from itertools import takewhile
 from typing import Any
 
@@ -28,6 +29,7 @@ from ._core import (
 )
 from ._creation import arange, array, eye
 from ._fallback import fall_back, positional_names
+from ._manipulation import broadcast_arrays
 from ._mirror import without_contents
 
 # NumPy passes on functions of any other type only for `like=`.
@@ -48,8 +50,21 @@ _CREATORS: dict[str, Callable[..., Array]] = {
 # NumPy's `linspace` takes arrays where this package's takes scalars.
 _NOT_COUNTERPARTS = {*_CREATORS, "linspace"}
 
+
+def _broadcast_arrays(*arrays: Any, subok: bool = False) -> Any:
+    """No device holds None or a string, so beside one, as in matplotlib's `bar`, all is NumPy's."""
+    if any(each is None or isinstance(each, str) for each in arrays):
+        return np.broadcast_arrays(*map(np.asarray, arrays))
+    return broadcast_arrays(*arrays)
+
+
 # The namespace's functions of these names follow the Array API where NumPy differs.
-_AS_IN_NUMPY: dict[str, Any] = {"clip": promoting_clip, "floor_divide": floor_divide, "pow": power}
+_AS_IN_NUMPY: dict[str, Any] = {
+    "broadcast_arrays": _broadcast_arrays,
+    "clip": promoting_clip,
+    "floor_divide": floor_divide,
+    "pow": power,
+}
 
 # Modules that load on first use. Each lists in `ON_DEVICE` what stands in for NumPy's functions.
 _EXTENSIONS = {"numpy.linalg": "xpukern.linalg", "numpy.fft": "xpukern.fft"}
@@ -107,7 +122,7 @@ def register(namespace: dict[str, Any], names: list[str]) -> None:
         own, theirs = _AS_IN_NUMPY.get(name, namespace[name]), np.__dict__.get(name)
         if callable(theirs) and not isinstance(theirs, type):
             in_python = hasattr(own, "__code__")
-            _implementations[theirs] = _with_numpy_names(own, theirs) if in_python else own
+            _implementations[theirs] = _with_numpy_names(own, theirs) if in_python else unwrap(own)
     for name in ("shape", "ndim", "size", "iscomplexobj", "isrealobj", "common_type"):
         _implementations[getattr(np, name)] = _on_metadata(getattr(np, name))
     for function in (np.shares_memory, np.may_share_memory):

@@ -34,6 +34,14 @@ def _operands(name: str, x: Any, parameter: Any, out: Any = None) -> tuple[Array
     return x, asarray(parameter, device=x.device)
 
 
+def _target(name: str, x: Any, indices: Any, values: Any) -> tuple[Array, Array]:
+    """As `_operands`, for a write, which a converted copy would lose."""
+    if not isinstance(x, Array | np.ndarray) or not x.dtype.isnative:
+        raise TypeError(f"{name} writes to an array in native byte order, got {type(x).__name__}")
+    device = _common_device(name, (), x, (indices, values))
+    return asarray(x, device=device), asarray(indices, device=device)
+
+
 def _along(x: Array, axis: int | None) -> tuple[Array, int]:
     if axis is None or x.ndim == 0:
         x = x.reshape(-1)
@@ -74,8 +82,7 @@ def take(
 
 def put(a: Array, /, ind: Any, v: Any, mode: _Mode = "raise") -> None:
     """Sets elements by their positions in the flattened array. The values repeat if too few."""
-    _common_device("put", (), a, (ind, v))
-    a, picks = _operands("put", a, ind)
+    a, picks = _target("put", a, ind, v)
     picks = _bring_into_range(_integers(ind, picks), a.size, mode).reshape(-1)
     values = asarray(v, a.dtype, device=a.device).reshape(-1)
     if not a.flags.writeable:
@@ -107,13 +114,13 @@ def take_along_axis(x: Any, /, indices: Any, axis: int | None = -1) -> Array:
     """From each line along an axis, the elements that the matching line of `indices` names."""
     x, indices = _operands("take_along_axis", x, indices)
     x = x.reshape(-1) if axis is None else x
-    return x[_along_axis_key(x, indices, normalize_axis_index(axis or 0, x.ndim))]
+    result: Array = x[_along_axis_key(x, indices, normalize_axis_index(axis or 0, x.ndim))]
+    return result
 
 
 def put_along_axis(arr: Array, /, indices: Any, values: Any, axis: int | None) -> None:
     """Sets the elements that `take_along_axis` would take."""
-    _common_device("put_along_axis", (), arr, (indices, values))
-    arr, indices = _operands("put_along_axis", arr, indices)
+    arr, indices = _target("put_along_axis", arr, indices, values)
     if axis is None:
         (picks,) = _along_axis_key(arr.reshape(-1), indices, 0)
         put(arr, picks, broadcast_to(asarray(values, arr.dtype, device=arr.device), picks.shape))
@@ -198,7 +205,8 @@ def repeat(x: Any, /, repeats: Any, axis: int | None = None) -> Array:
     if ends.size and ends.min() < 0:
         raise ValueError("the repeats add up to more than an array can hold")
     positions = arange(ends[-1].item() if ends.size else 0, device=x.device)
-    return x[*[slice(None)] * axis, searchsorted(ends, positions, "right")]
+    result: Array = x[*[slice(None)] * axis, searchsorted(ends, positions, "right")]
+    return result
 
 
 METHODS = {"compress": _compress, "nonzero": nonzero, "put": _put, "repeat": repeat, "take": take}

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+import inspect
+import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +15,10 @@ from . import (
     _dask,
     _display,
     _dlpack,
+    _flat,
     _indexing,
     _manipulation,
+    _memory,
     _namespace,
     _pickling,
     _products,
@@ -22,66 +26,11 @@ from . import (
     _scans,
     _sorting,
 )
-from ._core import Array, asarray, conjugate
+from ._core import Array, conjugate
 from ._fallback import fall_back
 
 # ndarray's methods that have no kernel yet.
 _IN_NUMPY = ("argpartition", "choose", "partition")
-
-
-class Flags(NamedTuple):
-    c_contiguous: bool
-    f_contiguous: bool
-    writeable: bool
-
-    def __getitem__(self, key: Any) -> Any:
-        names = {"C": "c_contiguous", "F": "f_contiguous", "W": "writeable"}
-        return getattr(self, names.get(key, key.lower())) if isinstance(key, str) else (*self,)[key]
-
-
-class Flat:
-    """An array seen as one axis, in C order. Assignment writes through."""
-
-    def __init__(self, base: Array) -> None:
-        self.base = base
-
-    def __len__(self) -> int:
-        return self.base.size
-
-    def __iter__(self) -> Iterator[Array]:
-        return (self[index] for index in range(len(self)))
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return np.asarray(self.base.reshape(-1), dtype, copy=copy)
-
-    def __getitem__(self, key: Any) -> Array:
-        if isinstance(key, int):
-            return self.base[self._position(key)]
-        return self.base.reshape(-1)[key].copy()
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        if isinstance(key, int):
-            self.base[self._position(key)] = value
-            return
-        flat = self.base.reshape(-1)
-        if np.ndim(value):
-            # Values repeat, or are cut short, to fill the selection.
-            values = asarray(value, device=None if isinstance(value, Array) else "cpu").ravel()
-            if values.size == 0:
-                return
-            shape = flat[key].shape
-            count = int(np.prod(shape))
-            rounds = -(-count // values.size)
-            repeated = _manipulation.broadcast_to(values, (rounds, values.size)).reshape(-1)
-            filling = repeated[:count].reshape(shape)
-            value = filling if isinstance(value, Array) else filling.numpy()
-        flat[key] = value
-        self.base[...] = flat.reshape(self.base.shape)
-
-    def _position(self, index: int) -> tuple[Any, ...]:
-        if not -len(self) <= index < len(self):
-            raise IndexError(f"index {index} is out of bounds for size {len(self)}")
-        return np.unravel_index(index % len(self), self.base.shape)
 
 
 def _method_in_numpy(name: str) -> Callable[..., Any]:
@@ -111,9 +60,9 @@ def tolist(self: Array, /) -> Any:
     return np.asarray(self).tolist()
 
 
-def tobytes(self: Array, /, order: Any = "C") -> bytes:
-    """The elements' bytes."""
-    return np.asarray(self).tobytes(order)
+def to_numpy(self: Array, /) -> Any:
+    """`np.asarray(self)`, under the name that matplotlib looks for."""
+    return np.asarray(self)
 
 
 def fill(self: Array, /, value: Any) -> None:
@@ -133,41 +82,59 @@ def conj(self: Array, /) -> Array:
     return conjugate(self) if self.dtype.kind == "c" else self
 
 
+def view(self: Array, /, dtype: Any = None, type: Any = None) -> Array:
+    """The same bytes as another dtype."""
+    if type is not None or (inspect.isclass(dtype) and issubclass(dtype, np.ndarray)):
+        raise TypeError("an array cannot be viewed as one of NumPy's; use np.asarray(x)")
+    return _manipulation.view(self, dtype)
+
+
+def _scalar(x: Array) -> Any:
+    """The scalar of NumPy's that a 0-d array stands for."""
+    if x.ndim:
+        raise TypeError("only 0-dimensional arrays can be converted to scalars")
+    return x.numpy()[()]
+
+
 def _round(self: Array, ndigits: int | None = None) -> Any:
-    if self.ndim:
-        raise TypeError("round() takes only 0-d arrays; use np.round")
-    return round(self.item(), ndigits)
+    scalar = _scalar(self)
+    # NumPy scales and rounds, so the digits can differ from Python's.
+    return round(scalar.item()) if ndigits is None else np.round(scalar, ndigits).item()
 
 
-def _flat_comparison(name: str) -> Callable[[Flat, Any], Any]:
-    return lambda self, other: getattr(self.base.reshape(-1), name)(other)
+def is_integer(self: Array, /) -> bool:
+    """Whether a 0-d array is a whole number."""
+    return float(_scalar(self).item()).is_integer()
+
+
+def as_integer_ratio(self: Array, /) -> Any:
+    """The numerator and denominator of a 0-d array."""
+    return _scalar(self).item().as_integer_ratio()
 
 
 def add_methods() -> None:
-    for name in ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"):
-        setattr(Flat, name, _flat_comparison(name))
     members = {
         "__complex__": lambda self: complex(np.asarray(self)),
         "__round__": _round,
+        "__trunc__": lambda self: math.trunc(_scalar(self).item()),
         "__contains__": lambda self, value: bool(np.any(self == value)),
         "__copy__": lambda self: self.copy("K"),
         "__deepcopy__": lambda self, memo: self.copy("K"),
-        "flat": property(
-            Flat, lambda self, value: self.flat.__setitem__(..., value), doc=Flat.__doc__
-        ),
         "conjugate": conj,
         "clip": _composite.promoting_clip,
     }
-    functions = [item, tolist, tobytes, fill, flatten, conj, _products.dot, _assembly.diagonal]
-    functions += [_composite.round, _products.trace]
-    functions += [getattr(_manipulation, name) for name in ("ravel", "squeeze", "swapaxes", "view")]
+    functions = [item, tolist, to_numpy, fill, flatten, conj, view, is_integer, as_integer_ratio]
+    functions += [_assembly.diagonal, _composite.round, _products.dot, _products.trace]
+    functions += [getattr(_manipulation, name) for name in ("ravel", "squeeze", "swapaxes")]
     functions += [_method_in_numpy(name) for name in _IN_NUMPY]
     members |= {each.__name__: each for each in functions}
     for module in (
         _dask,
         _display,
         _dlpack,
+        _flat,
         _indexing,
+        _memory,
         _namespace,
         _pickling,
         _reductions,

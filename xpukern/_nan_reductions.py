@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from ._core import Array, _common_device, asarray, isnan
 from ._core import where as select
 from ._dtypes import kind_of
-from ._manipulation import broadcast_to, deliver
+from ._manipulation import broadcast_to, check_output, deliver
 
 __all__ = [
     "nanargmax",
@@ -59,17 +59,10 @@ def _define_total(name: str, identity: int, noun: str) -> Any:
     ) -> Any:
         x = asarray(x, device=_common_device(name, (x, initial), out, where))
         reduce = getattr(_replacing_nan(x, identity), name.removeprefix("nan"))
-        dtype = _accumulator(x, dtype, out)
-        return deliver(reduce(axis, dtype, None, keepdims, initial, where), out, "unsafe")
+        check_output(out)
+        return reduce(axis, dtype, out, keepdims, initial, where)
 
     return _named(total, name, f"The {noun} over the given axes, with NaN as {identity}.")
-
-
-def _accumulator(x: Array, dtype: _Dtype, out: Any) -> _Dtype:
-    """A wider `out` widens the arithmetic too."""
-    if dtype is None and isinstance(out, Array | np.ndarray) and np.can_cast(x.dtype, out.dtype):
-        return out.dtype
-    return dtype
 
 
 nansum = _define_total("nansum", 0, "sum")

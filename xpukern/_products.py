@@ -208,8 +208,12 @@ def _einsum_pair(subscripts: str, operands: tuple[Array, Array], dtype: np.dtype
 
 def einsum(*operands: Any, out: Array | None = None, optimize: Any = False, **more: Any) -> Any:
     """Einstein summation. A subscript string with two operands runs on the device."""
-    if more or len(operands) != 3 or not isinstance(operands[0], str):
+    if more.keys() - {"dtype", "casting"} or len(operands) != 3 or not isinstance(operands[0], str):
         return fall_back(np.einsum, operands, more | {"out": out, "optimize": optimize})
     pair = pair_of_arrays("einsum", operands[1], operands[2], out)
-    dtype = np.result_type(*(x.dtype for x in (*pair, out) if isinstance(x, Array | np.ndarray)))
-    return deliver(_einsum_pair(operands[0], pair, dtype), out, "safe")
+    dtype, casting = more.get("dtype"), more.get("casting", "safe")
+    if dtype is None:
+        typed = [x for x in (*pair, out) if isinstance(x, Array | np.ndarray)]
+        dtype = np.result_type(*(x.dtype for x in typed))
+    a, b = (x.astype(dtype, casting=casting, copy=False) for x in pair)
+    return deliver(_einsum_pair(operands[0], (a, b), a.dtype), out, casting)

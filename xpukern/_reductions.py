@@ -12,7 +12,6 @@ from ._core import (
     Array,
     _common_device,
     _find_extreme,
-    _implementations,
     add,
     asarray,
     isnan,
@@ -23,10 +22,9 @@ from ._core import (
 )
 from ._creation import full_like
 from ._fallback import fall_back
-from ._manipulation import broadcast_to, deliver, expand_dims
-from ._scans import check_out
+from ._manipulation import broadcast_to, check_output, deliver, expand_dims
 from ._spread import std, var
-from ._ufunc_methods import check_initial, implementations
+from ._ufunc_methods import check_initial
 
 __all__ = ["argmax", "argmin", "std", "var"]
 
@@ -79,7 +77,7 @@ def _find(name: str, x: Any, axis: int | None, out: Array | None, keepdims: bool
         # ml_dtypes does not order NaN.
         keys = x.astype(np.float32) if x.dtype.kind == "V" else x
         return fall_back(getattr(np, name), (keys, axis, out), {"keepdims": keepdims})
-    check_out(out)
+    check_output(out)
     if out is not None and not np.can_cast(out.dtype, np.int64):
         raise TypeError(f"{name} cannot store its positions in an array of {out.dtype}")
     axes = tuple(range(x.ndim))
@@ -107,4 +105,3 @@ def argmax(
 
 
 METHODS = {"argmax": argmax, "argmin": argmin, "std": std, "var": var}
-_implementations.update(implementations())

@@ -10,19 +10,14 @@ from numpy.typing import DTypeLike
 
 from ._assembly import concat
 from ._core import Array, _common_device, _scan, asarray, empty, full
-from ._manipulation import deliver, with_rank
+from ._manipulation import check_output, deliver, with_rank
 
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum"]
 
 
-def check_out(out: Any) -> None:
-    if not isinstance(out, Array | np.ndarray | None):
-        raise TypeError(f"out must be an array, got {type(out).__name__}")
-
-
 def total_dtype(ufunc: np.ufunc, x: Array, dtype: Any, out: Any) -> np.dtype[Any]:
     """The dtype in which NumPy reduces or accumulates `x`."""
-    check_out(out)
+    check_output(out)
     given = None if dtype is None else empty(0, dtype, device="cpu").dtype
     if given is None and out is not None and not ufunc.__name__.startswith("logical"):
         given = np.result_type(x.dtype, out.dtype)

@@ -59,7 +59,7 @@ def _variance(
     if is_plain and is_long and given.nbytes >= _MIN_ONE_PASS_BYTES and x.ndim < _MAX_AXES:
         squares = _squares_in_one_pass(x - _rough_mean(given, axes, dtype), axes, keepdims)
         return squares / max(count - ddof, 0.0)
-    deviation = x - (np.mean(x, axes, keepdims=True, where=mask) if mean is None else mean)
+    deviation: Array = x - (np.mean(x, axes, keepdims=True, where=mask) if mean is None else mean)
     squares = (deviation * deviation.conj()).real if x.dtype.kind == "c" else deviation * deviation
     if mask is True:
         return squares.sum(axes, keepdims=keepdims) / max(count - ddof, 0.0)

@@ -9,10 +9,27 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _core
-from ._core import Array, _common_device, _reduce, asarray, full
+from ._core import Array, _common_device, _implementations, _reduce, asarray, full
 from ._fallback import fall_back
 from ._manipulation import broadcast_to, deliver, expand_dims
 from ._scans import accumulate, total_dtype
+
+__all__ = [
+    "add",
+    "bitwise_and",
+    "bitwise_or",
+    "bitwise_xor",
+    "fmax",
+    "fmin",
+    "hypot",
+    "logaddexp",
+    "logical_and",
+    "logical_or",
+    "logical_xor",
+    "maximum",
+    "minimum",
+    "multiply",
+]
 
 # On booleans, which the logical ufuncs convert to, the kernels know them by other names.
 _KERNEL_NAMES = {
@@ -42,6 +59,7 @@ def _reduce_with(
     initial: Any = None,
     where: Any = True,
 ) -> Any:
+    """Combines the elements along axes, as NumPy's method does."""
     name, out = ufunc.__name__, _sole(out)
     x: Array = asarray(array, device=_common_device(f"{name}.reduce", (array, initial), out, where))
     if name in _OWN_FUNCTIONS:
@@ -72,6 +90,7 @@ def _reduce_with(
 def _accumulate_with(
     ufunc: np.ufunc, array: Any, axis: Any = 0, dtype: Any = None, out: Any = None
 ) -> Any:
+    """The running results along an axis, as NumPy's method gives them."""
     name, out = ufunc.__name__, _sole(out)
     x = asarray(array, device=_common_device(f"{name}.accumulate", array, out, ()))
     # hypot's first result keeps its sign, and NumPy words the complaints about axes.
@@ -80,10 +99,25 @@ def _accumulate_with(
     return deliver(accumulate(ufunc, _KERNEL_NAMES[name], x, int(axis), dtype, out), out, "unsafe")
 
 
-def implementations() -> dict[Any, Any]:
-    """From NumPy's bound methods to this package's."""
-    return {
-        getattr(ufunc, name): functools.partial(method, ufunc)
-        for ufunc in map(np.__dict__.__getitem__, _KERNEL_NAMES)
-        for name, method in (("reduce", _reduce_with), ("accumulate", _accumulate_with))
-    }
+def _with_methods(name: str) -> Any:
+    """The C layer's function with `reduce` and `accumulate`, which NumPy's come to as well.
+
+    A builtin takes no attributes. A bare `partial` does, and passes its calls on in C.
+    """
+    builtin, ufunc = getattr(_core, name), getattr(np, name)
+    function = functools.update_wrapper(functools.partial(builtin), builtin)
+    for attribute, method in (("reduce", _reduce_with), ("accumulate", _accumulate_with)):
+        bound = functools.partial(method, ufunc)
+        bound.__doc__ = method.__doc__
+        setattr(function, attribute, bound)
+        _implementations[getattr(ufunc, attribute)] = bound
+    return function
+
+
+add, multiply, logaddexp, hypot = map(_with_methods, ("add", "multiply", "logaddexp", "hypot"))
+minimum, maximum, fmin, fmax = map(_with_methods, ("minimum", "maximum", "fmin", "fmax"))
+bitwise_and, bitwise_or, bitwise_xor, logical_and, logical_or, logical_xor = (
+    _with_methods(f"{kind}_{name}")
+    for kind in ("bitwise", "logical")
+    for name in ("and", "or", "xor")
+)

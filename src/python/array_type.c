@@ -23,17 +23,34 @@ GETTER(itemsize, PyLong_FromLongLong(xk_itemsize(view->dtype)))
 GETTER(nbytes, PyLong_FromLongLong(xk_size(&view->layout) * xk_itemsize(view->dtype)))
 GETTER(base, Py_NewRef(self->base ? self->base : Py_None))
 GETTER(offset, PyLong_FromLongLong(view->layout.offset))
-GETTER(flags,
-       call_python("xpukern._methods", "Flags", "(NNN)",
-                   PyBool_FromLong(xk_is_contiguous(&view->layout, xk_itemsize(view->dtype),
-                                                    false)),
-                   PyBool_FromLong(xk_is_contiguous(&view->layout, xk_itemsize(view->dtype), true)),
-                   PyBool_FromLong(self->writeable)))
+GETTER(writeable, PyBool_FromLong(self->writeable))
+GETTER(flags, call_python(
+                  "xpukern._memory", "Flags", "(ONN)", self,
+                  PyBool_FromLong(xk_is_contiguous(&view->layout, xk_itemsize(view->dtype), false)),
+                  PyBool_FromLong(xk_is_contiguous(&view->layout, xk_itemsize(view->dtype), true))))
+
+static int set_writeable(Array *self, PyObject *value, void *Py_UNUSED(closure)) {
+    int writeable = value ? PyObject_IsTrue(value) : 0;
+    bool may_write =
+        !self->base || (is_array(self->base) ? ((Array *)self->base)->writeable
+                                             : PyArray_ISWRITEABLE((PyArrayObject *)self->base));
+    if (writeable > 0 && !may_write)
+        PyErr_SetString(PyExc_ValueError, "cannot set WRITEABLE flag to True of this array");
+    else if (writeable >= 0)
+        self->writeable = writeable;
+    return PyErr_Occurred() ? -1 : 0;
+}
+
+// Another thread may be using the layout, with the GIL released.
+static int set_shape(Array *Py_UNUSED(self), PyObject *Py_UNUSED(value), void *Py_UNUSED(closure)) {
+    PyErr_SetString(PyExc_TypeError, "an array's shape cannot be set; use x = x.reshape(shape)");
+    return -1;
+}
 
 static PyGetSetDef attributes[] = {
     {"device", (getter)get_device, NULL, "Where the elements are.", NULL},
     {"dtype", (getter)get_dtype, NULL, "The elements' NumPy dtype.", NULL},
-    {"shape", (getter)get_shape, NULL, "The length of each axis.", NULL},
+    {"shape", (getter)get_shape, (setter)set_shape, "The length of each axis.", NULL},
     {"strides", (getter)get_strides, NULL, "The bytes between neighbours along each axis.", NULL},
     {"ndim", (getter)get_ndim, NULL, "The number of axes.", NULL},
     {"size", (getter)get_size, NULL, "The number of elements.", NULL},
@@ -41,6 +58,7 @@ static PyGetSetDef attributes[] = {
     {"nbytes", (getter)get_nbytes, NULL, "The bytes of all elements.", NULL},
     {"base", (getter)get_base, NULL, "The array whose memory this one views, or None.", NULL},
     {"flags", (getter)get_flags, NULL, "Whether it is contiguous, and writeable.", NULL},
+    {"_writeable", (getter)get_writeable, (setter)set_writeable, NULL, NULL},
     {"_offset", (getter)get_offset, NULL, NULL, NULL},
     {0},
 };

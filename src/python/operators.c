@@ -21,9 +21,20 @@ static bool check_in_place_factor(PyObject *right) {
     return ok;
 }
 
+// NumPy's integer scalar repeats a list, and its 0-d array multiplies one. Here they are one type.
+static bool may_repeat(PyObject *sequence, PyObject *array) {
+    return (PyList_Check(sequence) || PyTuple_Check(sequence)) && is_array(array) &&
+           ((Array *)array)->view.layout.ndim == 0 &&
+           xk_dtype_in(((Array *)array)->view.dtype, XK_SET_INTEGER);
+}
+
 static PyObject *binary(int ufunc, PyObject *left, PyObject *right, PyObject *out) {
     if (!is_operand(left) || !is_operand(right))
         Py_RETURN_NOTIMPLEMENTED;
+    if (ufunc == XK_OP_MULTIPLY && (may_repeat(left, right) || may_repeat(right, left)))
+        return PyErr_Format(PyExc_TypeError,
+                            "a sequence times a 0-d integer array is ambiguous; use int(x) to "
+                            "repeat it, or np.multiply");
     if (ufunc == UFUNC_MATMUL && out && !check_in_place_factor(right))
         return NULL;
     return apply_ufunc(ufunc, (PyObject *[]){left, right}, out, NULL);
@@ -85,6 +96,10 @@ static PyObject *compare(PyObject *self, PyObject *other, int op) {
     static const int ufuncs[] = {
         [Py_LT] = XK_OP_LESS,      [Py_LE] = XK_OP_LESS_EQUAL, [Py_EQ] = XK_OP_EQUAL,
         [Py_NE] = XK_OP_NOT_EQUAL, [Py_GT] = XK_OP_GREATER,    [Py_GE] = XK_OP_GREATER_EQUAL};
+    if ((op == Py_EQ || op == Py_NE) &&
+        (other == Py_None || PyUnicode_Check(other) || PyBytes_Check(other)))
+        return call_python("xpukern._creation", "full_like", "(OOO)", self,
+                           op == Py_NE ? Py_True : Py_False, &PyBool_Type);
     return binary(ufuncs[op], self, other, NULL);
 }
 
