@@ -1,6 +1,7 @@
 """Every public function and method has a docstring, an inspectable signature and types."""
 
 import ast
+import functools
 import inspect
 from pathlib import Path
 
@@ -19,12 +20,17 @@ def declarations(body):
     }
 
 
+def routine_of(member):
+    """`xk.add` and the others that have `reduce` are partials of the C layer's functions."""
+    return member.func if isinstance(member, functools.partial) else member
+
+
 DECLARED = declarations(STUB.body)
 FUNCTIONS = {
-    f"{module.__name__}.{name}": inspect.unwrap(getattr(module, name))
+    f"{module.__name__}.{name}": routine_of(getattr(module, name))
     for module in (xk, xk.linalg, xk.fft, xk.random)
     for name in getattr(module, "__all__", dir(module))
-    if inspect.isroutine(inspect.unwrap(getattr(module, name)))
+    if inspect.isroutine(routine_of(getattr(module, name)))
     and (not name.startswith("_") or name.startswith("__array"))
 }
 METHODS = {
