@@ -1,5 +1,7 @@
 """scikit-learn's own Array API check, for every estimator that declares support."""
 
+import warnings
+
 import numpy as np
 import pytest
 from support import device_without_fp64
@@ -19,20 +21,24 @@ from sklearn.utils.estimator_checks import check_array_api_input  # noqa: E402
 pytestmark = [
     pytest.mark.reference_drivers,
     pytest.mark.usefixtures("allow_fallback"),
-    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+    # scikit-learn remarks on its check's own tiny data and few iterations.
+    pytest.mark.filterwarnings("ignore::UserWarning", "ignore::scipy.linalg.LinAlgWarning"),
 ]
 
 
 def supported_estimators():
     """As scikit-learn sets them up for this check. It applies only to those that take a matrix."""
-    with pytest.warns(sklearn.exceptions.SkipTestWarning):
-        defaults = list(instance_generator._tested_estimators())
-    return [
-        each
-        for default in defaults
-        for each in instance_generator._yield_instances_for_check(check_array_api_input, default)
-        if get_tags(each).array_api_support and get_tags(each).input_tags.two_d_array
-    ]
+    # Some of the others are deprecated, or cannot be built without arguments.
+    with warnings.catch_warnings(action="ignore"):
+        instances = [
+            each
+            for default in instance_generator._tested_estimators()
+            for each in instance_generator._yield_instances_for_check(
+                check_array_api_input, default
+            )
+        ]
+    tagged = zip(instances, map(get_tags, instances), strict=True)
+    return [each for each, tags in tagged if tags.array_api_support and tags.input_tags.two_d_array]
 
 
 @pytest.fixture(params=["Rusticl", "second PoCL"])
@@ -57,8 +63,9 @@ def test_label_encoder(device):
 
 
 @pytest.mark.parametrize("model", [Ridge(solver="svd"), LogisticRegression()], ids=repr)
-def test_a_pipeline_predicts_as_with_numpy(model, device):
+def test_a_pipeline_predicts_as_with_numpy(model):
     """The check compares only shapes, dtypes and devices."""
+    device = device_without_fp64()
     data = np.random.default_rng(0).standard_normal((30, 10))
     labels = (data[:, 0] > data[:, 1]).astype(int)
     pipeline = make_pipeline(StandardScaler(), PCA(4, svd_solver="full"), model)

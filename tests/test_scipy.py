@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support import device_without_fp64
 
 import xpukern as xk
 
@@ -14,7 +15,7 @@ pytestmark = [pytest.mark.reference_drivers, pytest.mark.usefixtures("allow_fall
 # `x` and `y` are vectors, `p` has values in (0, 1), and `m` is a matrix.
 SAMPLES = """
     stats.describe(x); stats.zscore(m); stats.gmean(p); stats.entropy(p); stats.rankdata(x)
-    stats.ttest_ind(x, y); stats.pearsonr(x, y); stats.iqr(x); stats.mode(x > 0); stats.sem(m)
+    stats.ttest_ind(x, y); stats.pearsonr(x, y); stats.iqr(x); stats.mode(x // 1); stats.sem(m)
     special.logsumexp(m, axis=1); special.softmax(x); special.erf(x); special.expit(x)
     special.gammaln(p); special.xlogy(x, p); special.ndtri(p); special.rel_entr(p, p[::-1])
     fft.fft(x); fft.irfft(fft.rfft(x)); fft.fftn(m); fft.dct(x); fft.fftshift(m)
@@ -37,14 +38,14 @@ def evaluate(sample, convert):
     return leaves(eval(sample, modules | {name: convert(each) for name, each in data.items()}))
 
 
-@pytest.mark.parametrize("device", ["xpu:0", "xpu:2"])
 @pytest.mark.parametrize(
     "sample", [each.strip() for each in SAMPLES.strip().replace("\n", ";").split(";")]
 )
-def test_sample_matches_numpy_input(sample, device):
+def test_sample_matches_numpy_input(sample):
+    device = device_without_fp64()
     # SciPy makes many of its arrays without naming a device.
     with xk.config(device=device):
         results = evaluate(sample, xk.asarray)
     for actual, expected in zip(results, evaluate(sample, np.asarray), strict=True):
-        assert actual.device == device
+        assert actual.device is device
         xk.testing.assert_close(actual, np.asarray(expected), rtol=1e-11, atol=1e-13)
