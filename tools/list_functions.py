@@ -88,6 +88,8 @@ ARGUMENTS: dict[str, Arguments] = {
         "take_along_axis": lambda x: (x, indices(x, 2), 0),
         "tensorinv": lambda x: (x, 1),
         "tensorsolve": lambda x: (x, x[0]),
+        "ravel_multi_index": lambda x: ((indices(x), indices(x)), x.shape),
+        "unravel_index": lambda x: (indices(x), x.shape),
         "to_device": lambda x: (x, x.device),
     }.items()
     for name in names.split()

@@ -16,6 +16,7 @@ from ._dlpack import *
 from ._dtypes import *
 from ._elementwise import *
 from ._fallback import *
+from ._flat_indices import *
 from ._histograms import *
 from ._indexing import *
 from ._manipulation import *
