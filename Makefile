@@ -24,14 +24,18 @@ test-packages:
 	@tools/install_packages.sh "the tests need real drivers, Oclgrind and Intel's offline compiler" \
 		pocl-opencl-icd mesa-opencl-icd intel-opencl-icd oclgrind opencl-c-headers clang-tidy
 
-lint: $(VENV)/lint.stamp
-	@tools/install_packages.sh "the linters need them" clang-format clang-tidy opencl-c-headers
+lint: $(VENV)/lint.stamp $(VENV)/test.stamp
+	@tools/install_packages.sh "the linters need them" clang-format clang-tidy opencl-c-headers \
+		mingw-w64-x86-64-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest xpukern._core
 	clang-format --dry-run --Werror $(C_FILES) src/*/*.h kernels/*/*.cl
 	$(CC) $(C_FLAGS) -fsyntax-only $(C_FILES)
 	printf '%s\n' $(C_FILES) | xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(C_FLAGS)
+	clang-tidy --quiet src/runtime/os.c -- $(C_FLAGS) --target=x86_64-w64-mingw32 \
+		-isystem /usr/x86_64-w64-mingw32/include
 
 clean:
 	rm -rf $(VENV) build dist xpukern/*.so *.egg-info

@@ -1,6 +1,7 @@
 """Builds the C extension, with kernels/ embedded. The rest is in pyproject.toml."""
 
 import runpy
+import sys
 from pathlib import Path
 
 import numpy
@@ -20,6 +21,11 @@ class BuildWithKernels(build_ext):
             embedded.parent.mkdir(parents=True, exist_ok=True)
             embedded.write_text(text)
         ext.sources = [*files("src/*/*.c"), str(embedded)]
+        if self.compiler.compiler_type == "msvc":
+            ext.extra_compile_args = ["/std:c11", "/O2"]
+        else:
+            ext.extra_compile_args = ["-std=c11", "-O2", "-g0", "-fvisibility=hidden"]
+            ext.libraries = [] if sys.platform == "win32" else ["dl", "m", "pthread"]
         super().build_extension(ext)
 
 
@@ -31,8 +37,6 @@ setup(
             sources=files("src/*/*.c"),
             depends=files("src/*/*.h"),
             include_dirs=["src", numpy.get_include()],
-            libraries=["dl", "m", "pthread"],
-            extra_compile_args=["-std=c11", "-O2", "-fvisibility=hidden"],
         )
     ],
 )

@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +28,9 @@ def _checksum(entry: Path, binary: bytes) -> bytes:
 
 def _is_private(status: os.stat_result) -> bool:
     """A CPU runtime runs these binaries as host code, so nobody else may have written them."""
+    # Windows keeps permissions in lists that `stat` does not show.
+    if sys.platform == "win32":
+        return True
     return status.st_uid == os.geteuid() and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
 
 

@@ -99,7 +99,7 @@ bool xk_check_buffer_size(const XkDevice *device, int64_t bytes) {
 
 static void free_pages(cl_mem memory, void *pages) {
     (void)memory;
-    free(pages);
+    xk_free_huge_pages(pages);
 }
 
 // A CPU runtime would use small pages, whose faults and TLB misses halve the speed of many kernels.
@@ -114,7 +114,7 @@ static cl_mem create_memory(const XkDevice *device, int64_t bytes, cl_int *statu
             xk_cl.ReleaseMemObject(memory);
     }
     if (*status != XK_CL_SUCCESS)
-        free(pages);
+        xk_free_huge_pages(pages);
     return memory;
 }
 
