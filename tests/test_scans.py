@@ -87,6 +87,7 @@ def test_keywords(xpu_device):
 def test_the_first_nan_or_the_first_of_equals_wins(xpu_device):
     x = xk.asarray([2, 9, np.nan, 0, np.nan])
     assert (x.argmax().item(), x.argmin().item()) == (2, 2)
+    assert_equal(xk.sort(x), np.array([0, 2, 9, np.nan, np.nan]))
     assert xk.asarray([-0.0, 0.0]).argmax() == xk.asarray([0.0, -0.0]).argmin() == 0
 
 
