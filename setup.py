@@ -22,7 +22,7 @@ class BuildWithKernels(build_ext):
             embedded.write_text(text)
         ext.sources = [*files("src/*/*.c"), str(embedded)]
         if self.compiler.compiler_type == "msvc":
-            ext.extra_compile_args = ["/std:c11", "/O2"]
+            ext.extra_compile_args = ["/std:c11", "/experimental:c11atomics", "/O2"]
         else:
             ext.extra_compile_args = ["-std=c11", "-O2", "-g0", "-fvisibility=hidden"]
             ext.libraries = [] if sys.platform == "win32" else ["dl", "m", "pthread"]

@@ -11,7 +11,6 @@ static const XkTuning rows[] = {
     [SIMD_CPU] = {.group_size = 32,
                   .pack_bytes = 64,
                   .simd = true,
-                  .tile_packs = 1,
                   .tile_rows = 32,
                   .reduce_columns = 1,
                   .items_per_unit = 1},

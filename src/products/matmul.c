@@ -30,10 +30,6 @@ static bool broadcast_batches(const XkLayout *a, const XkLayout *b, XkLayout *re
     return true;
 }
 
-static bool defer(const XkCall *call, XkOperation operation, XkView *result) {
-    return xk_result_layout(&operation, &result->layout) && xk_defer(call, &operation, result);
-}
-
 // Half types multiply in float32, but their operands are rounded to the half type first.
 static bool defer_products(const XkCall *call, const XkView *a, const XkView *b, XkDtype dtype,
                            XkView *products) {
@@ -45,10 +41,11 @@ static bool defer_products(const XkCall *call, const XkView *a, const XkView *b,
     bool ok = true;
     for (int i = 0; ok && i < 2; i++) {
         bool rounds = total != dtype && operands[i]->dtype != dtype;
-        ok = !rounds || defer(call, xk_copy_of(xk_array_input(operands[i], dtype)), &rounded[i]);
+        XkOperation rounding = xk_copy_of(xk_array_input(operands[i], dtype));
+        ok = !rounds || xk_derive(call, &rounding, &rounded[i]);
         multiply.inputs[i] = xk_array_input(rounds && ok ? &rounded[i] : operands[i], total);
     }
-    ok = ok && defer(call, multiply, products);
+    ok = ok && xk_derive(call, &multiply, products);
     xk_storage_free(rounded[0].storage);
     xk_storage_free(rounded[1].storage);
     return ok;
@@ -60,6 +57,7 @@ static bool sum_products(const XkCall *call, XkView *a, XkView *b, XkDtype dtype
     xk_insert_axis(&a->layout, a->layout.ndim);
     xk_insert_axis(&b->layout, b->layout.ndim - 2);
     XkView products, sums;
+    products.storage = NULL;
     if (!defer_products(call, a, b, dtype, &products))
         return false;
     XkReduction sum = {.op = XK_OP_ADD,
