@@ -130,6 +130,7 @@ _OTHERS = """
     host(np.ma.masked_less(v, 1).sum()); np.lib.recfunctions.unstructured_to_structured(r)
     np.rec.fromarrays([v, i]); np.poly1d(w)(2); host(np.polynomial.Polynomial.fit(w, v, 2).coef)
     host(list(np.ndenumerate(r)))
+    np.where(b, 'yes', 'no'); np.where(b, v, None)
 
     np.copyto(v, w, where=b); np.copyto(v, w[None]); np.fill_diagonal(m[:, ::-1], j)
     np.nan_to_num(gaps, copy=False); np.place(v, b, [7, 8]); np.put(m.T, j, [7, 8])

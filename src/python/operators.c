@@ -96,8 +96,7 @@ static PyObject *compare(PyObject *self, PyObject *other, int op) {
     static const int ufuncs[] = {
         [Py_LT] = XK_OP_LESS,      [Py_LE] = XK_OP_LESS_EQUAL, [Py_EQ] = XK_OP_EQUAL,
         [Py_NE] = XK_OP_NOT_EQUAL, [Py_GT] = XK_OP_GREATER,    [Py_GE] = XK_OP_GREATER_EQUAL};
-    if ((op == Py_EQ || op == Py_NE) &&
-        (other == Py_None || PyUnicode_Check(other) || PyBytes_Check(other)))
+    if ((op == Py_EQ || op == Py_NE) && is_text_or_none(other))
         return call_python("xpukern._creation", "full_like", "(OOO)", self,
                            op == Py_NE ? Py_True : Py_False, &PyBool_Type);
     return binary(ufuncs[op], self, other, NULL);

@@ -215,11 +215,12 @@ static PyObject *where(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
             return NULL;
     }
     Device *device = gate_device(&gate);
-    if (device && device->xpu && count == 3)
+    bool is_numeric = count == 3 && !is_text_or_none(args[1]) && !is_text_or_none(args[2]);
+    if (device && device->xpu && is_numeric)
         return select_on_xpu(device, args, NULL);
     PyObject *function = device ? PyObject_GetAttrString(state.numpy, "where") : NULL;
     PyObject *result = !function    ? NULL
-                       : count == 3 ? call_on_cpu(function, args, 3, NULL)
+                       : is_numeric ? call_on_cpu(function, args, 3, NULL)
                                     : fall_back_fastcall(function, args, count, NULL);
     Py_XDECREF(function);
     return result;

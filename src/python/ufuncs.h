@@ -13,4 +13,9 @@ PyObject *fall_back(PyObject *function, PyObject *args, PyObject *kwargs);
 PyObject *fall_back_fastcall(PyObject *function, PyObject *const *args, Py_ssize_t count,
                              PyObject *names);
 
+// What NumPy takes as an element and no array can hold.
+static inline bool is_text_or_none(PyObject *object) {
+    return object == Py_None || PyUnicode_Check(object) || PyBytes_Check(object);
+}
+
 #endif
