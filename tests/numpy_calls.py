@@ -36,7 +36,7 @@ def _ufunc_call(name, ufunc):
 # Each name goes into each of its patterns.
 _PATTERNS = {
     "np.{}(v)": """
-        all amax amin angle any argmax argmin argsort argwhere around array2string array_repr
+        all amax amin angle any argmax argmin argwhere around array2string array_repr
         array_str atleast_1d atleast_2d atleast_3d average common_type copy corrcoef
         count_nonzero cov cumprod cumsum cumulative_prod cumulative_sum diag diagflat diff
         ediff1d flatnonzero flip gradient histogram histogram_bin_edges i0 imag iscomplex
@@ -76,7 +76,7 @@ _PATTERNS = {
     "np.maximum.{}": "at(v,i,2) reduce(v,initial=9,where=b) accumulate(gaps) reduce(r,None)",
     "np.subtract.{}": "reduce(r,1) accumulate(v,out=w) outer(j,j,out=m)",
     "v.{}()": """
-        all any argmax argmin argsort byteswap conj conjugate copy cumprod cumsum flatten max
+        all any argmax argmin byteswap conj conjugate copy cumprod cumsum flatten max
         mean min nonzero prod ravel round sort squeeze std sum tobytes tolist transpose var view""",
     "r.T.{}": "T mT dtype imag itemsize nbytes ndim real shape size strides",
     "r.T.flags.{}": """
@@ -130,9 +130,9 @@ _OTHERS = """
     host(np.ma.masked_less(v, 1).sum()); np.lib.recfunctions.unstructured_to_structured(r)
     np.rec.fromarrays([v, i]); np.poly1d(w)(2); host(np.polynomial.Polynomial.fit(w, v, 2).coef)
     host(list(np.ndenumerate(r)))
-    np.where(b, 'yes', 'no'); np.where(b, v, None)
+    np.where(b, 'yes', 'no'); np.where(b, v, None); np.argsort(v, stable=True); v[:4].argsort()
 
-    np.copyto(v, w, where=b); np.copyto(v, w[None]); np.fill_diagonal(m[:, ::-1], j)
+    np.copyto(v, w[None], where=b); np.copyto(v, 2); np.fill_diagonal(m[:, ::-1], j)
     np.nan_to_num(gaps, copy=False); np.place(v, b, [7, 8]); np.put(m.T, j, [7, 8])
     np.putmask(v, b, w); np.put_along_axis(m, j[:, None], 7, 1); np.fft.fft(z, out=z)
     np.modf(v, v, w); np.divmod(v, 2, out=(None, w)); np.add(v, w, out=v, where=b)

@@ -110,6 +110,8 @@ def _copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -
     if type(src) in (int, float, complex):
         src = asarray(src, np.result_type(dst.dtype, src), device=device)
     values = asarray(src, device=device).astype(dst.dtype, casting=casting, copy=False)
+    while values.ndim > dst.ndim and len(values) == 1:
+        values = values[0, ...]
     if where is True:
         dst[...] = values
     else:
