@@ -190,7 +190,7 @@ LEFT_OUT = {
     "takes no array": """
         fromfile fromregex get_include get_printoptions getbufsize geterr geterrcall info isdtype
         issubdtype mintypecode printoptions promote_types set_printoptions setbufsize seterr
-        seterrcall show_config show_runtime test typename fft.test linalg.test""",
+        seterrcall show_config show_runtime test typename""",
     "asks whether it was given a scalar, which a 0-d array is not": """
         isscalar fft.fftfreq fft.rfftfreq""",
     "asks for a host address": "lib.array_utils.byte_bounds",

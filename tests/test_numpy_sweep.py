@@ -90,16 +90,19 @@ def test_call_is_refused(call):
         evaluate(call, on_device(arguments(), "xpu"))
 
 
+def functions_of(module_name):
+    """By `__all__` where there is one, because other packages add names to NumPy."""
+    module = eval(module_name)
+    members = {name: getattr(module, name) for name in getattr(module, "__all__", dir(module))}
+    public = {name: each for name, each in members.items() if not name.startswith("_")}
+    return [name for name, each in public.items() if callable(each) and not isinstance(each, type)]
+
+
 def test_every_name_has_a_call_or_a_reason():
     source = "\n".join(CALLS + REFUSED)
     called = set(re.findall(r"\bnp\.([\w.]+)", source))
     excused = {name for names in LEFT_OUT.values() for name in names.split()}
-    functions = {
-        prefix + name
-        for prefix in MODULES
-        for name, each in vars(eval(f"np.{prefix}".rstrip("."))).items()
-        if callable(each) and not isinstance(each, type) and not name.startswith("_")
-    }
+    functions = {prefix + name for prefix in MODULES for name in functions_of(f"np.{prefix}"[:-1])}
     assert functions - called - excused == set()
     assert called & excused == set()
     members = set(re.findall(r"\.(\w+)", re.sub(r"\bnp\.[\w.]+", "", source)))
