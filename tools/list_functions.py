@@ -43,12 +43,9 @@ NOT_LISTED = {
     "set_config",
     "stats",
     "synchronize",
-    # These methods write a file, set a flag or only raise.
-    "dump",
-    "resize",
-    "setflags",
-    "tofile",
 }
+# These methods write a file, set a flag or only raise, so they are listed without a call.
+NOT_CALLED = {"dump", "resize", "setflags", "tofile"}
 
 Arguments = Callable[[xk.Array], tuple[Any, ...]]
 
@@ -127,6 +124,8 @@ def observe(name: str, function: Callable[..., Any], x: xk.Array) -> str:
 
 
 def classify(name: str, function: Callable[..., Any], device: xk.Device) -> str:
+    if name in NOT_CALLED:
+        return HOST
     is_elementwise = isinstance(getattr(np, name, None), np.ufunc) and name != "matmul"
     seen, refusal = {}, None
     for dtype in ALL_DTYPES if is_elementwise else SAMPLE_DTYPES:

@@ -41,7 +41,7 @@ if _typing.TYPE_CHECKING:
     from . import random as random
     from . import testing as testing
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 e, inf, nan, newaxis, pi = _np.e, _np.inf, _np.nan, _np.newaxis, _np.pi
 

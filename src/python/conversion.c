@@ -6,6 +6,7 @@
 #include "python/dlpack.h"
 #include "python/dtypes.h"
 #include "python/gate.h"
+#include "python/results.h"
 
 typedef enum { COPY_IF_NEEDED, COPY_ALWAYS, COPY_NEVER } CopyRule;
 
@@ -36,12 +37,10 @@ PyObject *convert(Array *array, XkDtype dtype, NPY_ORDER order, const char *oper
         return NULL;
     if (!array->device->xpu)
         return wrap_host(convert_on_host(to_host(array, operation), dtype, order));
-    Array *result = new_array(array->device);
     Call call;
-    if (!result || !begin_call(&call, array->device, operation)) {
-        Py_XDECREF(result);
+    Array *result = begin_result(&call, array->device, operation);
+    if (!result)
         return NULL;
-    }
     XkLayout *layout = &result->view.layout;
     XkOperation copy = xk_copy_of(xk_array_input(&array->view, dtype));
     xk_layout_copy(layout, &array->view.layout);

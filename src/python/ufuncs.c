@@ -6,6 +6,7 @@
 #include "python/conversion.h"
 #include "python/gate.h"
 #include "python/indexing.h"
+#include "python/results.h"
 #include "python/special_cases.h"
 #include "python/tables.h"
 
@@ -76,12 +77,12 @@ static PyObject *apply_on_cpu(int ufunc, PyObject *const *inputs, PyObject *out)
 
 PyObject *run_operation(Device *device, const XkOperation *operation, Array *out,
                         const char *name) {
-    Array *result = out ? (Array *)Py_NewRef(out) : new_array(device);
     Call call;
-    if (!result || !begin_call(&call, device, name)) {
-        Py_XDECREF(result);
+    Array *result = !out                              ? begin_result(&call, device, name)
+                    : begin_call(&call, device, name) ? (Array *)Py_NewRef(out)
+                                                      : NULL;
+    if (!result)
         return NULL;
-    }
     return finish_result(&call, result,
                          out ? xk_write(&call.core, &out->view, operation)
                              : xk_apply(&call.core, operation, &result->view));
@@ -90,12 +91,10 @@ PyObject *run_operation(Device *device, const XkOperation *operation, Array *out
 static PyObject *run_matmul(Device *device, const Operand *operands, XkDtype dtype, Array *out) {
     if (!is_array(operands[0].object) || !is_array(operands[1].object))
         return PyErr_Format(PyExc_ValueError, "matmul: a scalar does not have enough dimensions");
-    Array *product = new_array(device);
     Call call;
-    if (!product || !begin_call(&call, device, "matmul")) {
-        Py_XDECREF(product);
+    Array *product = begin_result(&call, device, "matmul");
+    if (!product)
         return NULL;
-    }
     bool ok = xk_matmul(&call.core, &((Array *)operands[0].object)->view,
                         &((Array *)operands[1].object)->view, dtype, &product->view);
     PyObject *result = finish_result(&call, product, ok);
