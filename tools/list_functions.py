@@ -34,7 +34,7 @@ SAMPLE_DTYPES = ("int32", "float32", "complex64")
 ALL_DTYPES = (*xk.__array_namespace_info__().dtypes(), "float16")
 
 # These manage devices and settings, and take no data.
-NOT_LISTED = {
+MANAGING = {
     "config",
     "devices",
     "empty_cache",
@@ -149,13 +149,14 @@ def is_function(member: Any) -> bool:
 def sections() -> Iterator[tuple[str, dict[str, Callable[..., Any]]]]:
     titles = {"`xk`": xk, "`xk.linalg`": xk.linalg, "`xk.fft`": xk.fft, "Methods": xk.Array}
     for title, owner in titles.items():
-        names = sorted({*getattr(owner, "__all__", dir(owner))} - NOT_LISTED)
+        names = sorted({*getattr(owner, "__all__", dir(owner))} - MANAGING)
         members = {name: getattr(owner, name) for name in names if not name.startswith("_")}
         yield title, {name: each for name, each in members.items() if is_function(each)}
 
 
 def page(device: xk.Device) -> str:
-    lines = [INTRODUCTION]
+    managing = ", ".join(f"`{name}`" for name in sorted(MANAGING))
+    lines = [INTRODUCTION, f"These manage [devices and settings](devices.md):\n{managing}.\n"]
     for title, functions in sections():
         rows: dict[str, list[str]] = {KERNEL: [], VIEW: [], HOST: [], FALLBACK: []}
         with xk.config(fallback="error", fp64="emulated"):
