@@ -30,7 +30,7 @@ lint: $(VENV)/lint.stamp $(VENV)/test.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/python -m mypy.stubtest xpukern._core
+	$(BIN)/python -m mypy.stubtest xpukern
 	clang-format --dry-run --Werror $(C_FILES) src/*/*.h kernels/*/*.cl
 	$(CC) $(C_FLAGS) -fsyntax-only $(C_FILES)
 	printf '%s\n' $(C_FILES) | xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(C_FLAGS)

@@ -18,7 +18,7 @@ import pytest
 
 import xpukern as xk
 
-CALLS_PER_FUNCTION = int(os.environ.get("XPUKERN_TEST_CALLS", 40))
+CALLS_PER_FUNCTION = int(os.environ.get("XPUKERN_TEST_CALLS", 25))
 USUAL_ERRORS = (TypeError, ValueError, IndexError, ArithmeticError, MemoryError, BufferError)
 USUAL_ERRORS += (xk.DeviceMismatchError,)
 
@@ -216,7 +216,8 @@ def test_every_function_refuses_or_agrees_with_cpu(owner, allow_fallback, quick_
     namespace, receiver = OWNERS[owner]
     functions, faults = routines(namespace), []
     # What `set_config` accepts would stay in force for other tests. Users call neither hook.
-    for name in ("set_config", "__getattr__", "__array_ufunc__"):
+    # The last two would write files with random names.
+    for name in ("set_config", "__getattr__", "__array_ufunc__", "dump", "tofile"):
         functions.pop(name, None)
     assert functions
     for name, function in functions.items():

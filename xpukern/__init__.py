@@ -1,5 +1,6 @@
 """NumPy-style arrays on any OpenCL device, with real float64 even where the hardware has none."""
 
+import math as _math
 import types as _types
 import typing as _typing
 
@@ -43,7 +44,7 @@ if _typing.TYPE_CHECKING:
 
 __version__ = "0.2.0"
 
-e, inf, nan, newaxis, pi = _np.e, _np.inf, _np.nan, _np.newaxis, _np.pi
+e, inf, nan, newaxis, pi = _math.e, _math.inf, _math.nan, None, _math.pi
 
 amin, amax, around, transpose = min, max, round, permute_dims
 true_divide, mod, bitwise_not = divide, remainder, invert

@@ -190,9 +190,9 @@ class Array:
     def __mod__(self, other: Any, /) -> Array: ...
     def __rmod__(self, other: Any, /) -> Array: ...
     def __imod__(self, other: Any, /) -> Array: ...
-    def __pow__(self, other: Any, /) -> Array: ...
-    def __rpow__(self, other: Any, /) -> Array: ...
-    def __ipow__(self, other: Any, /) -> Array: ...
+    def __pow__(self, other: Any, mod: None = None, /) -> Array: ...
+    def __rpow__(self, other: Any, mod: None = None, /) -> Array: ...
+    def __ipow__(self, other: Any, mod: None = None, /) -> Array: ...
     def __matmul__(self, other: Any, /) -> Array: ...
     def __rmatmul__(self, other: Any, /) -> Array: ...
     def __imatmul__(self, other: Any, /) -> Array: ...
@@ -407,6 +407,7 @@ def where(condition: Any, /) -> tuple[Array, ...]: ...
 def where(condition: Any, x1: Any, x2: Any, /) -> Array: ...
 def sum(
     a: Any,
+    /,
     axis: _Axes | None = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
@@ -416,6 +417,7 @@ def sum(
 ) -> Array: ...
 def prod(
     a: Any,
+    /,
     axis: _Axes | None = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
@@ -425,6 +427,7 @@ def prod(
 ) -> Array: ...
 def mean(
     a: Any,
+    /,
     axis: _Axes | None = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
@@ -434,6 +437,7 @@ def mean(
 ) -> Array: ...
 def min(
     a: Any,
+    /,
     axis: _Axes | None = None,
     out: Array | None = None,
     keepdims: bool = False,
@@ -442,6 +446,7 @@ def min(
 ) -> Array: ...
 def max(
     a: Any,
+    /,
     axis: _Axes | None = None,
     out: Array | None = None,
     keepdims: bool = False,
@@ -450,6 +455,7 @@ def max(
 ) -> Array: ...
 def any(
     a: Any,
+    /,
     axis: _Axes | None = None,
     out: Array | None = None,
     keepdims: bool = False,
@@ -458,6 +464,7 @@ def any(
 ) -> Array: ...
 def all(
     a: Any,
+    /,
     axis: _Axes | None = None,
     out: Array | None = None,
     keepdims: bool = False,

@@ -37,7 +37,6 @@ __all__ = [
 ]
 
 _DeviceLike = Device | str | None
-_Order = Literal["C", "F", "A", "K"]
 
 
 def array(
@@ -46,7 +45,7 @@ def array(
     dtype: DTypeLike | None = None,
     *,
     copy: bool | None = True,
-    order: _Order = "K",
+    order: str = "K",
     ndmin: int = 0,
     device: _DeviceLike = None,
 ) -> Array:
@@ -205,7 +204,7 @@ def _define_like(create: Callable[..., Array]) -> Callable[..., Array]:
         x: Any,
         /,
         dtype: DTypeLike | None = None,
-        order: _Order = "K",
+        order: str = "K",
         subok: bool = True,
         shape: Any = None,
         *,
@@ -228,7 +227,7 @@ def full_like(
     /,
     fill_value: Any,
     dtype: DTypeLike | None = None,
-    order: _Order = "K",
+    order: str = "K",
     subok: bool = True,
     shape: Any = None,
     *,

@@ -58,7 +58,7 @@ def _name(function: Any) -> str:
 
 
 @functools.lru_cache(maxsize=1024)
-def positional_names(function: Callable[..., Any]) -> tuple[str, ...]:
+def positional_names(function: Callable[..., Any], /) -> tuple[str, ...]:
     if known := _C_PARAMETERS.get(_name(function)) or _C_PARAMETERS.get(function.__name__):
         return known
     try:

@@ -12,8 +12,16 @@ from ._core import Array, asarray
 from ._manipulation import broadcast_to
 
 
+def _comparison(name: str) -> Callable[[Any, Any], Any]:
+    return lambda self, other: getattr(self.base.reshape(-1), name)(other)
+
+
 class Flat:
     """An array seen as one axis, in C order. Assignment writes through."""
+
+    __eq__, __ne__ = _comparison("__eq__"), _comparison("__ne__")
+    __lt__, __le__ = _comparison("__lt__"), _comparison("__le__")
+    __gt__, __ge__ = _comparison("__gt__"), _comparison("__ge__")
 
     def __init__(self, base: Array) -> None:
         self.base = base
@@ -77,13 +85,6 @@ class Flat:
             raise IndexError(f"index {index} is out of bounds for size {len(self)}")
         return np.unravel_index(index % len(self), self.base.shape)
 
-
-def _comparison(name: str) -> Callable[[Flat, Any], Any]:
-    return lambda self, other: getattr(self.base.reshape(-1), name)(other)
-
-
-for _name in ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"):
-    setattr(Flat, _name, _comparison(_name))
 
 METHODS = {
     "flat": property(Flat, lambda self, value: self.flat.__setitem__(..., value), doc=Flat.__doc__)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
@@ -25,8 +25,6 @@ __all__ = [
     "take",
     "take_along_axis",
 ]
-
-_Mode = Literal["raise", "wrap", "clip"]
 
 
 def _operands(name: str, x: Any, parameter: Any, out: Any = None) -> tuple[Array, Array]:
@@ -54,7 +52,7 @@ def _integers(given: Any, array: Array) -> Array:
     return array if array.dtype.kind == "i" else array.astype(np.int64, casting=casting)
 
 
-def _bring_into_range(indices: Array, length: int, mode: _Mode) -> Array:
+def _bring_into_range(indices: Array, length: int, mode: str) -> Array:
     if mode not in ("raise", "wrap", "clip"):
         raise ValueError(f"mode must be one of 'clip', 'raise', or 'wrap' (got {mode!r})")
     if mode == "raise" or length == 0:
@@ -69,7 +67,7 @@ def take(
     indices: Any,
     axis: int | None = None,
     out: Array | None = None,
-    mode: _Mode = "raise",
+    mode: str = "raise",
 ) -> Any:
     """The elements at some positions along an axis; by default, of the flattened array."""
     x, picks = _operands("take", x, indices, out)
@@ -80,7 +78,7 @@ def take(
     return deliver(result if picks.ndim else result.reshape(shape), out, "unsafe")
 
 
-def put(a: Array, /, ind: Any, v: Any, mode: _Mode = "raise") -> None:
+def put(a: Array, /, ind: Any, v: Any, mode: str = "raise") -> None:
     """Sets elements by their positions in the flattened array. The values repeat if too few."""
     a, picks = _target("put", a, ind, v)
     picks = _bring_into_range(_integers(ind, picks), a.size, mode).reshape(-1)
@@ -180,7 +178,7 @@ def _compress(self: Array, /, condition: Any, axis: int | None = None, out: Any 
     return compress(condition, self, axis, out)
 
 
-def _put(self: Array, /, indices: Any, values: Any, mode: _Mode = "raise") -> None:
+def _put(self: Array, /, indices: Any, values: Any, mode: str = "raise") -> None:
     """Sets elements by their positions in the flattened array. The values repeat if too few."""
     put(self, indices, values, mode)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
@@ -30,7 +30,6 @@ __all__ = [
 MOST_AXES = 32
 
 _Axes = int | Sequence[int]
-_Order = Literal["C", "F", "A", "K"]
 
 
 def as_array(x: Any) -> Array:
@@ -62,12 +61,12 @@ def deliver(result: Array, out: Any, casting: Any) -> Any:
     return out
 
 
-def reshape(x: Any, /, shape: _Axes, order: _Order = "C", *, copy: bool | None = None) -> Array:
+def reshape(x: Any, /, shape: _Axes, order: str = "C", *, copy: bool | None = None) -> Array:
     """The same elements in another shape: a view where possible."""
     return as_array(x).reshape(shape, order=order, copy=copy)
 
 
-def ravel(x: Any, /, order: _Order = "C") -> Array:
+def ravel(x: Any, /, order: str = "C") -> Array:
     """The elements as one contiguous axis: a view where possible."""
     x = as_array(x)
     if order in ("K", "k"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import os
 import pickle
 import sys
 from typing import Any, NoReturn
@@ -32,18 +33,45 @@ class Flags:
     __slots__ = ("_array", "c_contiguous", "f_contiguous")
 
     writebackifcopy = False
-    aligned = property(lambda self: _is_aligned(self._array))
-    behaved = property(lambda self: self.aligned and self.writeable)
-    carray = property(lambda self: self.behaved and self.c_contiguous)
-    contiguous = property(lambda self: self.c_contiguous)
-    farray = property(lambda self: self.behaved and self.fnc)
-    fnc = property(lambda self: self.f_contiguous and not self.c_contiguous)
-    forc = property(lambda self: self.f_contiguous or self.c_contiguous)
-    fortran = property(lambda self: self.f_contiguous)
-    owndata = property(lambda self: self._array.base is None)
 
     def __init__(self, array: Array, c_contiguous: bool, f_contiguous: bool) -> None:
         self._array, self.c_contiguous, self.f_contiguous = array, c_contiguous, f_contiguous
+
+    @property
+    def aligned(self) -> bool:
+        return _is_aligned(self._array)
+
+    @property
+    def behaved(self) -> bool:
+        return self.aligned and self.writeable
+
+    @property
+    def carray(self) -> bool:
+        return self.behaved and self.c_contiguous
+
+    @property
+    def contiguous(self) -> bool:
+        return self.c_contiguous
+
+    @property
+    def farray(self) -> bool:
+        return self.behaved and self.fnc
+
+    @property
+    def fnc(self) -> bool:
+        return self.f_contiguous and not self.c_contiguous
+
+    @property
+    def forc(self) -> bool:
+        return self.f_contiguous or self.c_contiguous
+
+    @property
+    def fortran(self) -> bool:
+        return self.f_contiguous
+
+    @property
+    def owndata(self) -> bool:
+        return self._array.base is None
 
     @property
     def writeable(self) -> bool:
@@ -120,7 +148,7 @@ def dump(self: Array, /, file: Any) -> None:
     if hasattr(file, "write"):
         pickle.dump(self, file)
     else:
-        with open(file, "wb") as opened:
+        with open(os.fspath(file), "wb") as opened:
             pickle.dump(self, opened)
 
 

@@ -112,6 +112,11 @@ def as_integer_ratio(self: Array, /) -> Any:
     return _scalar(self).item().as_integer_ratio()
 
 
+def dot(self: Array, /, b: Any, out: Array | None = None) -> Any:
+    """Sums products over the last axis and the last but one, or only, axis of `b`."""
+    return _products.dot(self, b, out)
+
+
 def add_methods() -> None:
     members = {
         "__complex__": lambda self: complex(np.asarray(self)),
@@ -124,7 +129,7 @@ def add_methods() -> None:
         "clip": _composite.promoting_clip,
     }
     functions = [item, tolist, to_numpy, fill, flatten, conj, view, is_integer, as_integer_ratio]
-    functions += [_assembly.diagonal, _composite.round, _products.dot, _products.trace]
+    functions += [_assembly.diagonal, _composite.round, dot, _products.trace]
     functions += [getattr(_manipulation, name) for name in ("ravel", "squeeze", "swapaxes")]
     functions += [_method_in_numpy(name) for name in _IN_NUMPY]
     members |= {each.__name__: each for each in functions}

@@ -40,6 +40,9 @@ def run_kernel(device: str) -> dict[str, Any]:
     return {} if is_right else {"failure": "a small kernel gave a wrong result"}
 
 
-if __name__ == "__main__":
-    task, *arguments = sys.argv[1:]
+def main(task: str, *arguments: str) -> None:
     print(f"\n{MARK}{json.dumps(globals()[task](*arguments))}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -164,4 +164,11 @@ def searchsorted(
     return _search_sorted(edges, v, side == "right")
 
 
-METHODS = {"argsort": argsort, "searchsorted": searchsorted, "sort": _sort_in_place}
+def _search_in(
+    self: Array, /, v: Any, side: Literal["left", "right"] = "left", sorter: Any = None
+) -> Any:
+    """Where each of `v` would go in this sorted vector: before its equals, or after them."""
+    return searchsorted(self, v, side, sorter)
+
+
+METHODS = {"argsort": argsort, "searchsorted": _search_in, "sort": _sort_in_place}

@@ -19,8 +19,8 @@ try:
     import distributed
     from distributed.spill import SpillBuffer
     from distributed.threadpoolexecutor import ThreadPoolExecutor
-except ImportError as error:
-    raise ImportError("xpukern.distributed needs Dask: pip install 'xpukern[dask]'") from error
+except ImportError as _error:
+    raise ImportError("xpukern.distributed needs Dask: pip install 'xpukern[dask]'") from _error
 
 __all__ = ["Worker", "local_cluster"]
 

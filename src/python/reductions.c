@@ -162,8 +162,8 @@ static PyObject *reduce(const Kind *kind, PyObject *args, PyObject *kwargs) {
 #define TYPED_FORMAT "O|OOOOOO:"
 #define PLAIN_FORMAT "O|OOOOO:"
 #define TYPED_SIGNATURE                                                                            \
-    "(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)"
-#define PLAIN_SIGNATURE "(a, axis=None, out=None, keepdims=False, initial=None, where=True)"
+    "(a, /, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)"
+#define PLAIN_SIGNATURE "(a, /, axis=None, out=None, keepdims=False, initial=None, where=True)"
 
 #define DEFINE(name, op, rule, style, summary)                                                     \
     static PyObject *call_##name(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs) {  \

@@ -283,7 +283,8 @@ PyMethodDef ufunc_functions[] = {
     {"_assign_where", assign_where, METH_VARARGS, NULL},
     {"_frexp", split_exponent, METH_O, NULL},
     {"where", AS_FUNCTION(where), METH_FASTCALL,
-     "where(condition, x1, x2, /)\n--\n\nElements of x1 where the condition holds, else of x2. "
+     "where(condition, x1=None, x2=None, /)\n--\n\nElements of x1 where the condition holds, else "
+     "of x2. "
      "With only a condition, `nonzero` of it."},
     {0},
 };
