@@ -69,6 +69,15 @@ def test_a_zero_is_not_lost_in_a_product_that_would_overflow(xpu, dtype):
     assert_same_bits(xk.asarray(edges[:, None]).prod(1), edges)
 
 
+def test_large_products_overflow_only_if_their_result_does(xpu):
+    a = np.ones(1 << 17, np.float32)
+    a[::1024] = 2
+    assert xk.asarray(a)[1:].prod() == 2.0**127
+    a[:999], a[-999:], a[1024:-1024] = 4, 0.25, 1
+    a[-1024] = 3
+    assert xk.asarray(a).prod() == 3
+
+
 def test_keywords(xpu_device):
     a = np.arange(6, dtype=np.int8).reshape(2, 3) * 25
     x, out = xk.asarray(a), xk.zeros((2, 3), xk.float32)

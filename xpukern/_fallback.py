@@ -57,8 +57,7 @@ def _name(function: Any) -> str:
     return f"{module.removeprefix('numpy').lstrip('.')}.{function.__name__}".lstrip(".")
 
 
-@functools.lru_cache(maxsize=1024)
-def positional_names(function: Callable[..., Any], /) -> tuple[str, ...]:
+def _read_names(function: Callable[..., Any]) -> tuple[str, ...]:
     if known := _C_PARAMETERS.get(_name(function)) or _C_PARAMETERS.get(function.__name__):
         return known
     try:
@@ -66,6 +65,9 @@ def positional_names(function: Callable[..., Any], /) -> tuple[str, ...]:
     except ValueError:
         return ()
     return tuple(each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD)
+
+
+positional_names = functools.lru_cache(maxsize=1024)(_read_names)
 
 
 def _levels_to_user() -> int:

@@ -4,12 +4,15 @@
 // long.
 #include "ops/reduce.h"
 
+#include <math.h>
+
+#include "ops/access.h"
 #include "ops/codegen.h"
 #include "ops/evaluate.h"
 #include "ops/lanes.h"
 #include "ops/tuning.h"
 
-enum { MAX_STEPS = 32, MIN_STEPS = 4, COALESCED_TEAM = 8 };
+enum { MAX_STEPS = 32, MIN_STEPS = 4, COALESCED_TEAM = 8, MIN_CHECKED_PRODUCT = 1 << 16 };
 // The kernel's parameters.
 enum { TEAM_LOG2, MEMBER_SHIFT, SLOT_SHIFT, STEPS_PER_PART };
 
@@ -17,6 +20,11 @@ typedef struct {
     int64_t group_size, team, parts, steps_per_part;
     bool along_rows; // Whether the fastest axis in memory is a reduced one.
 } Plan;
+
+static XkDtype total_dtype(const XkReduction *reduction) {
+    return reduction->may_overflow ? xk_compute_dtype(reduction->operand_dtype)
+                                   : xk_total_dtype(reduction->op, reduction->operand_dtype);
+}
 
 static void find_order(const XkProgram *program, int *order) {
     const int64_t *strides[XK_MAX_STREAMS];
@@ -120,7 +128,7 @@ static bool launch(XkProgram *program, const XkReduction *reduction, int64_t div
     int64_t result_size = xk_size(&output->layout);
 
     XkProgramSpec *spec = &program->spec;
-    XkDtype total = xk_total_dtype(reduction->op, reduction->operand_dtype);
+    XkDtype total = total_dtype(reduction);
     int step = xk_add_cast(program, xk_root_step(program), total);
     xk_add_scalar_word(program, divisor);
     // Until it has a buffer, a stream's strides count elements, whichever dtype it ends up with.
@@ -201,11 +209,33 @@ static bool reduce_pass(const XkCall *call, const XkReduction *reduction, const 
     XkView parts = *result;
     XkReduction rest = *reduction;
     rest.axes = 1;
-    rest.operand_dtype = xk_total_dtype(reduction->op, reduction->operand_dtype);
+    rest.operand_dtype = total_dtype(reduction);
     result->storage = NULL;
     ok = ok && reduce_pass(call, &rest, &parts, divisor, result);
     xk_storage_free(parts.storage);
     return ok;
+}
+
+// An exponent of their own makes a CPU's products ten times slower. Plain ones are as good unless
+// one is zero or not finite, which is when dividing it by itself gives NaN.
+static bool multiply_on_cpu(const XkCall *call, const XkReduction *reduction, const XkView *input,
+                            XkView *result) {
+    XkReduction plain = *reduction;
+    plain.may_overflow = true;
+    if (!reduce_pass(call, &plain, input, 1, result))
+        return false;
+    XkInput products = xk_array_input(result, result->dtype);
+    XkReduction sum = {.op = XK_OP_ADD,
+                       .axes = xk_all_axes(result->layout.ndim),
+                       .operand_dtype = XK_F32,
+                       .result_dtype = XK_F32};
+    XkView ones = {0}, total = {0};
+    float check = 0;
+    bool ok =
+        xk_derive(call, &(XkOperation){XK_OP_DIVIDE, result->dtype, {products, products}}, &ones) &&
+        xk_reduce(call, &sum, &ones, &total) && xk_read(call, &total, &total.layout, &check);
+    XK_RELEASE(&ones, &total, ok && !isnan(check) ? NULL : result);
+    return ok && (!isnan(check) || reduce_pass(call, reduction, input, 1, result));
 }
 
 static bool has_identity(XkOp op) {
@@ -240,6 +270,9 @@ bool xk_reduce(const XkCall *call, const XkReduction *reduction, const XkView *i
         return XK_FAIL(XK_ERROR_VALUE,
                        "zero-size array to reduction operation %s which has no identity",
                        xk_ops[reduction->op].name);
+    if (xk_dtype_in(total_dtype(reduction), 1 << XK_SCALED32 | 1 << XK_SCALED64) &&
+        xk_tuning(call->device)->simd && xk_size(&input->layout) >= MIN_CHECKED_PRODUCT)
+        return multiply_on_cpu(call, reduction, input, result);
     if (xk_size(&input->layout) > 0)
         return reduce_pass(call, reduction, input, count, result);
     xk_layout_copy(&result->layout, &input->layout);

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t axes; // One bit each.
     XkDtype operand_dtype, result_dtype;
     bool averages;
+    bool may_overflow; // Whether partial products can do without an exponent of their own.
 } XkReduction;
 
 // The result has none of the reduced axes.

@@ -242,7 +242,8 @@ static bool run(Product *product, bool *launched) {
 static bool add_up_parts(const XkCall *call, const XkView *partial, bool has_parts,
                          const XkView *result) {
     XkView total = *partial;
-    XkReduction sum = {XK_OP_ADD, 1, partial->dtype, result->dtype, false};
+    XkReduction sum = {
+        .op = XK_OP_ADD, .axes = 1, .operand_dtype = partial->dtype, .result_dtype = result->dtype};
     if (has_parts && !xk_reduce(call, &sum, partial, &total))
         return false;
     XkOperation copy = xk_copy_of(xk_array_input(&total, result->dtype));

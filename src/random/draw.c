@@ -66,10 +66,11 @@ bool xk_draw(const XkCall *call, const XkDraw *draw, const XkView *result) {
     XkDtype dtype = result->dtype;
     if (!is_possible(draw, dtype) || draw->skipped < 0 || draw->skipped >= draw->per_block)
         return XK_FAIL(XK_ERROR_VALUE, "no such draw of %s values", xk_dtypes[dtype].name);
-    // A work-item's own stores fill whole sectors only if they are aligned and few.
-    bool is_staged = !xk_tuning(call->device)->simd &&
-                     (draw->skipped * xk_itemsize(dtype) % PACK_BYTES != 0 ||
-                      draw->per_block * xk_itemsize(dtype) > 2 * (int64_t)PACK_BYTES);
+    // A work-item's own stores fill whole sectors only if they are aligned and few. A CPU runtime
+    // makes vector lanes of work-items only if those have no loop.
+    bool is_staged = xk_tuning(call->device)->simd ||
+                     draw->skipped * xk_itemsize(dtype) % PACK_BYTES != 0 ||
+                     draw->per_block * xk_itemsize(dtype) > 2 * (int64_t)PACK_BYTES;
     Spec spec = {XK_RANDOM,
                  call->emulate64 && dtype == XK_F64,
                  (uint8_t)(xk_dtype_in(dtype, XK_SET_FLOAT) ? dtype : xk_dtypes[dtype].bits),
