@@ -2,7 +2,7 @@
 // src/algorithms/visit.h for its marks and its counts.
 
 #define CHUNKS ((Index)args->parameters[0])
-#define ROUNDS ((uint)args->parameters[1])
+#define ROUNDS ((Index)args->parameters[1])
 
 #if MARKS
 INLINE uint nonzero_bytes(ulong marks) {
