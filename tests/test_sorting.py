@@ -119,3 +119,13 @@ def test_isin(xpu_device):
 def test_bad_arguments(xpu_device, call):
     with pytest.raises(ValueError, match=r"axis|kind|side|vector|range"):
         call(xk.zeros(3))
+
+
+def test_all_passes_see_the_same_pending_values(xpu):
+    """PoCL's vector and scalar `exp` differ in the last place."""
+    x = xk.asarray(np.random.default_rng(0).standard_normal(100_003, np.float32))
+    keys = xk.exp(x)
+    assert_equal(xk.sort(keys), np.sort(keys.numpy()))
+    exact = xk.asarray(keys.numpy())
+    mask = xk.exp(x) == exact
+    assert_equal(xk.flatnonzero(mask), np.flatnonzero(mask.numpy()))

@@ -71,8 +71,9 @@ static bool compact(const XkCall *call, const XkView *mask, XkInput values, XkVi
 }
 
 bool xk_compact(const XkCall *call, const XkView *mask, XkInput values, XkView *result) {
-    bool ok = false;
-    XK_REPLANNING(ok, call, compact(call, mask, values, result));
+    bool ok = xk_make_repeatable(call, mask);
+    if (ok)
+        XK_REPLANNING(ok, call, compact(call, mask, values, result));
     return ok;
 }
 
@@ -109,7 +110,7 @@ static bool set_apart(const XkCall *call, const XkView *target, const XkView **o
 
 bool xk_spread(const XkCall *call, const XkView *target, const XkView *mask, const XkView *values) {
     XkView mask_copy = {0}, values_copy = {0};
-    bool ok = set_apart(call, target, &mask, &mask_copy) &&
+    bool ok = xk_make_repeatable(call, mask) && set_apart(call, target, &mask, &mask_copy) &&
               set_apart(call, target, &values, &values_copy);
     if (ok)
         XK_REPLANNING(ok, call, spread(call, target, mask, values));

@@ -31,7 +31,7 @@ static bool make_term(const XkCall *call, const XkIndex *index, const XkLayout *
                               XK_I64,
                               {xk_array_input(array, XK_I64), integer(layout->shape[index->axis]),
                                integer(layout->strides[index->axis])}};
-        return xk_derive(call, &locate, term);
+        return xk_make_repeatable(call, array) && xk_derive(call, &locate, term);
     }
     XkLayout covered = array->layout;
     covered.offset = 0;

@@ -225,7 +225,8 @@ static bool sort_once(const XkCall *call, const XkSort *sort) {
 }
 
 bool xk_sort(const XkCall *call, const XkSort *sort) {
-    bool ok = xk_check_shape(&sort->keys->layout, sizeof(int64_t));
+    bool ok = xk_check_shape(&sort->keys->layout, sizeof(int64_t)) &&
+              xk_make_repeatable(call, sort->keys);
     if (ok)
         XK_REPLANNING(ok, call, sort_once(call, sort));
     return ok;

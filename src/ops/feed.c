@@ -46,6 +46,22 @@ void xk_feed_define(XkFeed *feed, const char *format, ...) {
     va_end(values);
 }
 
+bool xk_make_repeatable(const XkCall *call, const XkView *input) {
+    XkValue *value = input->storage->value;
+    if (!value->node || !xk_tuning(call->device)->simd)
+        return true;
+    XkProgram program;
+    if (!xk_fuse(&program, value))
+        return false;
+    for (int i = 0; i < program.spec.step_count; i++) {
+        const XkStep *step = &program.spec.steps[i];
+        if (step->op < XK_OP_COUNT && xk_ops[step->op].effort >= XK_DIVISION &&
+            !xk_dtype_in(step->dtype, XK_SET_INTEGER))
+            return xk_compute(value);
+    }
+    return true;
+}
+
 int64_t xk_feed_steps(const XkFeed *feed) {
     int64_t steps = 1;
     for (int i = 0; i < feed->shape->ndim; i++)
@@ -184,7 +200,8 @@ static void place_lanes(XkProgram *program, XkTraversal *traversal, int run) {
         if (stream->buffer && axis->strides[XK_GUARDS + i])
             lanes = xk_min(lanes, xk_lane_limit(program->device, stream->dtype));
     }
-    while (lanes > axis->length || (traversal->steps.count > 1 && axis->length % lanes != 0))
+    while (lanes > 1 &&
+           (lanes > axis->length || (traversal->steps.count > 1 && axis->length % lanes != 0)))
         lanes /= 2;
     xk_pack_lanes(program, traversal, axis, (int)lanes);
     *axis = whole;
