@@ -152,3 +152,22 @@ def test_scipy_both_ways(kind, blocksize):
         x = kind(theirs, blocksize=blocksize)
         assert_equal(x.toarray(), a)
         assert_equal(x.to_scipy().toarray(), a)
+
+
+def test_indices_cannot_be_made_writeable(xpu):
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        csr_array(xk.eye(2)).indices.flags.writeable = True
+
+
+def test_repeats_beside_a_complex_infinity(xpu_device):
+    x = csr_array((xk.asarray([np.inf, 1j, 2], np.complex64), [0, 1, 1], [0, 3]))
+    assert x.toarray().tolist() == [[np.inf, 2 + 1j]]
+
+
+def test_a_wide_product_bounds_its_carries(xpu, monkeypatch):
+    monkeypatch.setattr("xpukern._compressed._CARRIES", 20_000)
+    data, dense = matrix(40_000, 1), matrix((1, 2000), 1)
+    x = csr_array((data, np.zeros(data.size, int), [0, data.size]), device=xpu)
+    with counting(xpu) as growth:
+        assert_equal(x @ xk.asarray(dense), data.sum() * dense)
+    assert growth["launches"] > 12

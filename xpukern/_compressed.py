@@ -7,17 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from ._assembly import concat
 from ._core import Array, _sparse_product, _sparse_tile, asarray, zeros
 from ._creation import arange
 from ._manipulation import broadcast_to
 from ._sorting import searchsorted, sort_lines
 
 _HOST_PRODUCTS = 1 << 22  # At a time, which bounds the memory that cpu takes.
+_CARRIES = 1 << 26  # Sums that tiles may carry over at a time, unless the operands are larger.
 
 
 def _private(indices: Array, dtype: Any) -> Array:
     """A copy that nobody can change, since kernels trust it."""
-    return broadcast_to(indices.astype(dtype, "C"), indices.shape)
+    copy = indices.astype(dtype, "C")
+    copy.flags.writeable = False
+    return broadcast_to(copy, indices.shape)
 
 
 class Pattern:
@@ -82,7 +86,15 @@ class Pattern:
         if dense.device.type == "cpu":
             return asarray(self._multiply_on_cpu(blocks, dense), dtype)
         tile = _sparse_tile(blocks, dense.shape[1])
-        product = _sparse_product(
-            self.starts, self.indices, blocks, self._tiles(tile), tile, self._longest, dense
-        )
+        first_lines, height, columns = self._tiles(tile), blocks.shape[1], dense.shape[1]
+        per_column = (first_lines.size - 1) * height
+        operands = blocks.size + dense.size + self.count * height * columns
+        if per_column * columns > max(_CARRIES, operands):
+            step = max(_CARRIES // per_column, 1)
+            parts = [dense[:, first : first + step] for first in range(0, columns, step)]
+            product = concat([self.multiply(blocks, part) for part in parts], 1)
+        else:
+            product = _sparse_product(
+                self.starts, self.indices, blocks, first_lines, tile, self._longest, dense
+            )
         return asarray(product, dtype)

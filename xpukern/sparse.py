@@ -1,4 +1,4 @@
-"""Compressed sparse matrices on a device, with the names and constructors of `scipy.sparse`."""
+"""Compressed sparse matrices on a device, with the names of `scipy.sparse`."""
 
 from __future__ import annotations
 
@@ -39,9 +39,11 @@ def _merge_repeats(lines: Array, indices: Array, blocks: Array) -> tuple[Array, 
         device = lines.device
         starts = concat([firsts, full(1, lines.size, device=device)])
         runs = Pattern(starts, zeros(lines.size, np.int8, device=device), 1)
-        one = ones((1, 1), blocks.dtype, device=device)
-        sums = runs.multiply(blocks.reshape(lines.size, -1, 1), one)
-        return lines[firsts], indices[firsts], sums.reshape(-1, *blocks.shape[1:])
+        # A complex one would turn an infinite part's partner into NaN.
+        parts = asarray(blocks, None, "C").view(blocks.real.dtype)
+        one = ones((1, 1), parts.dtype, device=device)
+        sums = runs.multiply(parts.reshape(lines.size, -1, 1), one).reshape(-1, *parts.shape[1:])
+        return lines[firsts], indices[firsts], sums.view(blocks.dtype)
     return lines, indices, blocks
 
 
