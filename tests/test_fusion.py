@@ -248,3 +248,9 @@ def test_a_widened_integer_keeps_its_sign_within_a_kernel(xpu):
     assert abs(x.astype(xk.int64)).tolist() == [7, 3]
     assert x.astype(xk.int64).astype(xk.float64).tolist() == [-7, 3]
     assert xk.sign(xk.arange(-2, 2)).tolist() == [-1, -1, 0, 1]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_an_element_has_one_value_in_large_and_small_kernels(xpu, dtype):
+    x = xk.asarray(np.random.default_rng(0).random(1 << 15).astype(dtype))
+    assert_equal(xk.exp(x[:9000]), xk.exp(x).numpy()[:9000])

@@ -115,6 +115,8 @@ def test_other_mistakes():
         x @ x
     with pytest.raises(TypeError, match="toarray"):
         np.asarray(x)
+    with pytest.raises(TypeError, match="toarray"):
+        _ = x == 0
 
 
 def test_checks_stay_on_the_device(xpu):

@@ -289,6 +289,9 @@ class SparseArray:
     def __rmatmul__(self, other: Any) -> Array:
         return self.T._apply(self._admit(other, is_left=True), -1)
 
+    def __eq__(self, other: object) -> bool:
+        raise TypeError("sparse arrays cannot be compared; make them dense with toarray()")
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         raise TypeError("a sparse array does not turn dense by itself; call toarray()")
 

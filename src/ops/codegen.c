@@ -134,17 +134,24 @@ static void write_operation(const Writer *writer, const XkStep *step, int lane, 
     bool narrow = widen && xk_dtype_in(step->dtype, XK_SET_HALF);
     if (narrow)
         xk_print(text, "%s%s_from_f32%s(", tag(step->dtype), suffix, suffix);
-    xk_print(text, "%s%s_%s(", tag(widen ? XK_F32 : dtype), suffix, name);
+    // A CPU runtime's scalar and vector functions differ in the last place, but an element must
+    // have one value in every kernel that computes it.
+    const char *computed = tag(widen ? XK_F32 : dtype);
+    bool spreads = !vector && writer->simd && xk_ops[step->op].effort == XK_ELEMENTARY &&
+                   xk_step_has_vector_form(step, writer->spec->steps, writer->conditions);
+    xk_print(text, "%s%s_%s(", computed, spreads ? "v" : suffix, name);
     for (int i = 0; i < operand_count(step); i++) {
         XkDtype given = writer->spec->steps[step->operands[i]].dtype;
         xk_print(text, "%s", i ? ", " : "");
+        if (spreads)
+            xk_print(text, "(%sv)", computed);
         if (widen && xk_dtype_in(given, XK_SET_HALF))
             xk_print(text, "f32%s_from_%s%s", suffix, tag(given), suffix);
         xk_print(text, "(");
         write_operand(writer, step->operands[i], lane, vector);
         xk_print(text, ")");
     }
-    xk_print(text, "%s", narrow ? "))" : ")");
+    xk_print(text, ")%s%s", spreads ? ".s0" : "", narrow ? ")" : "");
 }
 
 static void write_expression(const Writer *writer, const XkStep *step, int lane, bool vector) {

@@ -46,8 +46,8 @@ void xk_feed_writes(XkFeed *feed, const char *name, const XkView *table);
 void xk_feed_define(XkFeed *feed, const char *format, ...) XK_PRINTF(2);
 bool xk_run_feed(const XkCall *call, const XkFeed *feed);
 
-// For an input on which several kernels must agree. A CPU's vector and scalar forms of a function
-// may round differently, so there an expression that has one is computed now.
+// For an input on which several kernels must agree. Nothing promises that a CPU runtime's vectors
+// of different widths round a function alike, so there an expression that has one is computed now.
 bool xk_make_repeatable(const XkCall *call, const XkView *input);
 
 int64_t xk_feed_steps(const XkFeed *feed);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_NAME = 64 };
+enum { MAX_NAME = 64, SPARE_LANES = 4 };
 
 // A definition, with the dtypes that stand for T and S if it is a template.
 typedef struct {
@@ -181,7 +181,8 @@ static void link_text(Linker *linker, const XkText *text) {
 }
 
 void xk_link(XkText *source, const XkText *body, unsigned conditions, int lanes) {
-    Linker linker = {.source = source, .conditions = conditions, .lanes = lanes};
+    Linker linker = {
+        .source = source, .conditions = conditions, .lanes = lanes > 1 ? lanes : SPARE_LANES};
     // A fused expression must round where the separate operations would.
     xk_print(source, "#pragma OPENCL FP_CONTRACT OFF\n#define LANES %d\n%s", lanes, xk_common_cl);
     link_text(&linker, body);

@@ -37,7 +37,8 @@ extern const char xk_exact_cl[], xk_exact_measure_cl[], xk_exact_split_cl[], xk_
 
 unsigned xk_library_conditions(const XkDevice *device, bool emulate64);
 bool xk_library_has(unsigned conditions, const char *name_format, ...) XK_PRINTF(2);
-// Writes to `source` all that `body` needs, and then `body`. Vector types have `lanes` elements.
+// Writes to `source` all that `body` needs, and then `body`. Vector types have `lanes` elements, or
+// a few if that is one.
 void xk_link(XkText *source, const XkText *body, unsigned conditions, int lanes);
 
 #endif
