@@ -107,6 +107,14 @@ def test_the_variance_of_large_arrays_is_stable(xpu, data):
     )
 
 
+def test_the_variance_of_large_rows_and_columns(xpu):
+    a = random_values(np.float32, (65, 130_003)) + 100
+    x = xk.asarray(a)
+    for axis in (0, 1):
+        expected = a.std(axis, float, ddof=1, keepdims=True).astype(np.float32)
+        xk.testing.assert_close(x.std(axis, ddof=1, keepdims=True), expected)
+
+
 def test_the_variances_keywords(xpu_device):
     a = random_values(np.float64, (4, 6))
     x, out = xk.asarray(a), xk.zeros(6, xk.float32)

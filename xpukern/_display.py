@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,12 @@ from . import _core
 from ._core import Array, Device, _strided
 
 __all__ = ["devices"]
+
+
+def _escape(text: str) -> str:
+    from html import escape  # It would add a quarter to the package's import time.
+
+    return escape(text)
 
 
 def _is_summarized(x: Array) -> bool:
@@ -77,7 +82,7 @@ def _table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
     """The first cell of each row is its label."""
 
     def cells(tag: str, values: Iterable[object]) -> str:
-        return "".join(f"<{tag}>{escape(str(value))}</{tag}>" for value in values)
+        return "".join(f"<{tag}>{_escape(str(value))}</{tag}>" for value in values)
 
     body = "".join(f"<tr>{cells('th', [label])}{cells('td', rest)}</tr>" for label, *rest in rows)
     return f"<table><thead><tr>{cells('th', header)}</tr></thead><tbody>{body}</tbody></table>"
@@ -114,8 +119,8 @@ def _repr_html_(self: Array) -> str:
     device = self.device
     facts = f"{self.shape} {self.dtype}, {_size_text(self.nbytes)} on {device} ({device.name})"
     is_matrix = self.ndim == 2 and self.size
-    body = _matrix_table(self) if is_matrix else f"<pre>{escape(_str(self))}</pre>"
-    return f"<div><p><b>Array</b> {escape(facts)}</p>{body}</div>"
+    body = _matrix_table(self) if is_matrix else f"<pre>{_escape(_str(self))}</pre>"
+    return f"<div><p><b>Array</b> {_escape(facts)}</p>{body}</div>"
 
 
 def _device_row(device: Device) -> list[object]:

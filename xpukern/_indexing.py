@@ -73,9 +73,10 @@ def take(
     x, picks = _operands("take", x, indices, out)
     x, axis = _along(x, axis)
     picks = _bring_into_range(_integers(indices, picks), x.shape[axis], mode)
-    result = x[*[slice(None)] * axis, picks.reshape(picks.shape or 1)]
-    shape = (*x.shape[:axis], *picks.shape, *x.shape[axis + 1 :])
-    return deliver(result if picks.ndim else result.reshape(shape), out, "unsafe")
+    before = (slice(None),) * axis
+    # A 0-d index would give a view.
+    result = x[*before, picks] if picks.ndim else x[*before, picks[None]][*before, 0, ...]
+    return deliver(result, out, "unsafe")
 
 
 def put(a: Array, /, ind: Any, v: Any, mode: str = "raise") -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -15,17 +16,25 @@ from ._manipulation import check_output, deliver, with_rank
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum"]
 
 
+@functools.cache
+def _resolve_total(
+    ufunc: np.ufunc, source: np.dtype[Any], given: np.dtype[Any] | None
+) -> np.dtype[Any]:
+    if given is None and source.kind == "V" and not ufunc.__name__.startswith("logical"):
+        return source
+    total: np.dtype[Any] = ufunc.reduce(
+        np.zeros(1, source if given is None else given), 0, given
+    ).dtype
+    return total
+
+
 def total_dtype(ufunc: np.ufunc, x: Array, dtype: Any, out: Any) -> np.dtype[Any]:
     """The dtype in which NumPy reduces or accumulates `x`."""
     check_output(out)
     given = None if dtype is None else empty(0, dtype, device="cpu").dtype
     if given is None and out is not None and not ufunc.__name__.startswith("logical"):
         given = np.result_type(x.dtype, out.dtype)
-    if given is None and x.dtype.kind == "V" and not ufunc.__name__.startswith("logical"):
-        return x.dtype
-    source = x.dtype if given is None else given
-    total: np.dtype[Any] = ufunc.reduce(np.zeros(1, source), 0, given).dtype
-    return total
+    return _resolve_total(ufunc, x.dtype, given)
 
 
 def _scan_on_cpu(name: str, x: Array, axis: int) -> Array:
@@ -47,8 +56,10 @@ def _define(ufunc: np.ufunc, noun: str) -> tuple[Any, Any]:
         x: Any, /, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
     ) -> Any:
         x = asarray(x, device=_common_device(flattening.__name__, x, out, ()))
-        flat = x.reshape(-1) if axis is None else x
-        return standard(flat, axis=axis, dtype=dtype, out=out)
+        flat = x.reshape(-1) if axis is None or x.ndim == 0 else x
+        return deliver(
+            accumulate(ufunc, ufunc.__name__, flat, axis or 0, dtype, out), out, "unsafe"
+        )
 
     def standard(
         x: Any,

@@ -7,6 +7,7 @@
 #include "algorithms/extremes.h"
 #include "algorithms/scan.h"
 #include "algorithms/sort.h"
+#include "algorithms/variance.h"
 #include "ops/reduce.h"
 #include "python/arguments.h"
 #include "python/dtypes.h"
@@ -64,6 +65,19 @@ static PyObject *find_extreme(PyObject *Py_UNUSED(module), PyObject *args) {
     if (!PyArg_ParseTuple(args, "O&Ip", on_xpu, &x, &axes, &least))
         return NULL;
     RUN(x, least ? "argmin" : "argmax", xk_find_extreme(&call.core, &x->view, axes, least, result));
+}
+
+// None where two passes are as fast.
+static PyObject *one_pass_variance(PyObject *Py_UNUSED(module), PyObject *args) {
+    Array *x = NULL;
+    unsigned axes = 0;
+    XkDtype dtype = XK_F64;
+    double correction = 0;
+    if (!PyArg_ParseTuple(args, "O&IO&d", on_xpu, &x, &axes, read_dtype, &dtype, &correction))
+        return NULL;
+    if (!xk_variance_suits_one_pass(&x->view, axes))
+        Py_RETURN_NONE;
+    RUN(x, "var", xk_variance(&call.core, &x->view, axes, dtype, correction, result));
 }
 
 static PyObject *flat_nonzero(PyObject *Py_UNUSED(module), PyObject *argument) {
@@ -161,6 +175,7 @@ PyMethodDef algorithm_functions[] = {
     {"_find_extreme", find_extreme, METH_VARARGS, NULL},
     {"_flat_nonzero", flat_nonzero, METH_O, NULL},
     {"_join_parts", join_parts, METH_VARARGS, NULL},
+    {"_one_pass_variance", one_pass_variance, METH_VARARGS, NULL},
     {"_reduce", reduce, METH_VARARGS, NULL},
     {"_scan", scan, METH_VARARGS, NULL},
     {"_search_sorted", search_sorted, METH_VARARGS, NULL},

@@ -103,6 +103,7 @@ bool xk_queue_settle(XkDevice *device, cl_int status, const char *call) {
     else
         xk_in_flight_lose(&queue->in_flight);
     queue->cost_in_flight = 0;
+    queue->all_flushed &= !ok;
     xk_timeline_resolve(&queue->timeline, 0);
     forget_batch_end(queue);
     return ok;
