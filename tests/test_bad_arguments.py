@@ -61,7 +61,6 @@ PLAUSIBLE = {name: value for names, value in PLAUSIBLE.items() for name in names
 # Their results are arbitrary, or depend on the device.
 NOT_COMPARED = {"empty", "empty_like", "stats", "get_config"}
 NOT_COMPARED |= {"__array__", "__dlpack__", "__dlpack_device__", "__repr__", "argpartition"}
-NOT_COMPARED |= {"__dask_tokenize__"}
 INHERITED = {*dir(object)} - {"__eq__", "__lt__", "__repr__", "__format__"}
 
 
@@ -215,9 +214,16 @@ def quick_collections():
 def test_every_function_refuses_or_agrees_with_cpu(owner, allow_fallback, quick_collections):
     namespace, receiver = OWNERS[owner]
     functions, faults = routines(namespace), []
-    # What `set_config` accepts would stay in force for other tests. Users call neither hook.
+    # What `set_config` accepts would stay in force for other tests. Users call no hook.
     # The last two would write files with random names.
-    for name in ("set_config", "__getattr__", "__array_ufunc__", "dump", "tofile"):
+    for name in (
+        "set_config",
+        "__getattr__",
+        "__array_ufunc__",
+        "__dask_tokenize__",
+        "dump",
+        "tofile",
+    ):
         functions.pop(name, None)
     assert functions
     for name, function in functions.items():

@@ -71,6 +71,7 @@ def compare(actual, expected, ours, theirs):
 
 @pytest.mark.parametrize("device", ["xpu", "cpu"])
 @pytest.mark.parametrize("call", CALLS)
+@pytest.mark.filterwarnings("ignore:numpy.fix is deprecated")
 def test_call_agrees_with_numpy(call, device):
     theirs = arguments()
     ours = on_device(theirs, device)

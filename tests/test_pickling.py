@@ -107,7 +107,7 @@ def test_an_absent_device_gives_cpu_and_a_warning():
 
 def test_a_machine_with_no_driver_can_load(tmp_path):
     code = f"import pickle; x = pickle.loads({VERSION_1[1]!r}); print(x.device, x.tolist())"
-    result = run_python(code, OCL_ICD_VENDORS=tmp_path)
+    result = run_python(code, OCL_ICD_VENDORS=tmp_path, OCL_ICD_FILENAMES="")
     assert result.stdout == f"cpu {STORED.tolist()}\n"
     assert "xpu:1 is loaded on cpu" in result.stderr
 

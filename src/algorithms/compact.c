@@ -23,7 +23,7 @@ static XkFeed start_feed(const XkCall *call, const XkView *mask) {
     skeleton->run = size < SMALL_SIZE ? 1 : is_lone ? CPU_RUN : RUN;
     skeleton->runs = size < SMALL_SIZE || is_lone ? 1 : RUNS;
     int64_t lone_tile = xk_floor_pow2(xk_min(LONE_TILE, call->device->local_memory / 4));
-    feed.rounds = is_lone ? lone_tile / skeleton->run : 1;
+    feed.rounds = is_lone ? xk_max(lone_tile / skeleton->run, 1) : 1;
     feed.group_count =
         xk_ceil_div(size, feed.rounds * skeleton->group_size * skeleton->run * skeleton->runs);
     xk_feed_input(&feed, xk_array_input(mask, XK_B8));
