@@ -16,7 +16,6 @@ from ._manipulation import check_output, deliver, with_rank
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum"]
 
 
-@functools.cache
 def _resolve_total(
     ufunc: np.ufunc, source: np.dtype[Any], given: np.dtype[Any] | None
 ) -> np.dtype[Any]:
@@ -28,13 +27,16 @@ def _resolve_total(
     return total
 
 
+_known_total = functools.cache(_resolve_total)
+
+
 def total_dtype(ufunc: np.ufunc, x: Array, dtype: Any, out: Any) -> np.dtype[Any]:
     """The dtype in which NumPy reduces or accumulates `x`."""
     check_output(out)
     given = None if dtype is None else empty(0, dtype, device="cpu").dtype
     if given is None and out is not None and not ufunc.__name__.startswith("logical"):
         given = np.result_type(x.dtype, out.dtype)
-    return _resolve_total(ufunc, x.dtype, given)
+    return _known_total(ufunc, x.dtype, given)
 
 
 def _scan_on_cpu(name: str, x: Array, axis: int) -> Array:
