@@ -110,6 +110,16 @@ def arange(
     return values.astype(dtype, copy=False)
 
 
+def key_along(x: Array, indices: Array, axis: int) -> tuple[Array, ...]:
+    """The index that applies each line of `indices` to the matching line of `x`."""
+    return tuple(
+        indices
+        if each == axis
+        else arange(length, device=x.device)[:, *[None] * (x.ndim - each - 1)]
+        for each, length in enumerate(x.shape)
+    )
+
+
 def _is_half(dtype: np.dtype[Any]) -> bool:
     return dtype.itemsize == 2 and dtype.kind not in "iu"
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ._core import Array, _common_device, _flat_nonzero, asarray, empty, maximum, minimum
-from ._creation import arange
+from ._creation import arange, key_along
 from ._manipulation import as_array, broadcast_to, deliver, expand_dims
 from ._scans import cumsum
 from ._sorting import searchsorted
@@ -101,12 +101,7 @@ def _along_axis_key(x: Array, indices: Array, axis: int) -> tuple[Array, ...]:
         raise IndexError("`indices` must be an integer array")
     if indices.ndim != x.ndim:
         raise ValueError("`indices` and `arr` must have the same number of dimensions")
-    return tuple(
-        indices
-        if each == axis
-        else arange(length, device=x.device)[:, *[None] * (x.ndim - each - 1)]
-        for each, length in enumerate(x.shape)
-    )
+    return key_along(x, indices, axis)
 
 
 def take_along_axis(x: Any, /, indices: Any, axis: int | None = -1) -> Array:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ._core import Array, _common_device, _search_sorted, _sort, asarray, isnan
-from ._creation import arange
+from ._creation import key_along
 from ._fallback import fall_back
 from ._manipulation import as_array, moveaxis
 
@@ -16,11 +16,7 @@ __all__ = ["argsort", "lexsort", "searchsorted", "sort"]
 
 
 def _reorder(x: Array, order: Array) -> Array:
-    lines = [
-        arange(length, device=x.device)[:, *[None] * (x.ndim - axis - 1)]
-        for axis, length in enumerate(x.shape[:-1])
-    ]
-    return x[*lines, order]
+    return x[key_along(x, order, x.ndim - 1)]
 
 
 def _host_keys(x: Array) -> Any:

@@ -19,7 +19,7 @@ static void add_edges(XkFeed *feed, const XkView *edges, const XkView *values) {
 }
 
 static XkFeed feed_in_memory_order(const XkLayout *layout, int *order) {
-    xk_memory_order(layout->ndim, layout->shape, &(const int64_t *){layout->strides}, 1, order);
+    xk_layout_order(layout, order);
     return (XkFeed){.shape = layout, .step_axes = xk_all_axes(layout->ndim), .order = order};
 }
 

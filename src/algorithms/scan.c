@@ -135,7 +135,7 @@ bool xk_scan(const XkCall *call, XkOp op, XkInput input, int axis, XkDtype dtype
     if (xk_size(layout) == 0)
         return true;
     int order[XK_MAX_DIMS];
-    xk_memory_order(layout->ndim, layout->shape, &(const int64_t *){layout->strides}, 1, order);
+    xk_layout_order(layout, order);
     Plan plan = {.op = dtype == XK_B8 && op == XK_OP_ADD ? XK_OP_BITWISE_OR : op,
                  .total = choose_total(op, input.converted),
                  .feed = {.shape = layout, .step_axes = 1U << axis, .order = order},

@@ -4,7 +4,6 @@
 #include "algorithms/variance.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "ops/reduce.h"
 
@@ -74,11 +73,7 @@ static bool sum_deviations(const XkCall *call, const XkView *input, uint32_t axe
 }
 
 static XkInput number(double value, XkDtype dtype) {
-    XkInput input = xk_scalar_input(dtype, 0, dtype);
-    float narrow = (float)value;
-    memcpy(input.scalar.words, dtype == XK_F64 ? (void *)&value : (void *)&narrow,
-           xk_itemsize(dtype));
-    return input;
+    return xk_scalar_input(dtype, xk_float_bits(value, dtype), dtype);
 }
 
 bool xk_variance(const XkCall *call, const XkView *input, uint32_t axes, XkDtype dtype,

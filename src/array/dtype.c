@@ -1,5 +1,7 @@
 #include "array/dtype.h"
 
+#include <string.h>
+
 const XkDtypeInfo xk_dtypes[XK_KERNEL_TYPE_COUNT] = {
     [XK_B8] = {"bool", "b8", "uchar", 1, XK_B8, XK_U8},
     [XK_I8] = {"int8", "i8", "char", 1, XK_I8, XK_U8},
@@ -22,3 +24,10 @@ const XkDtypeInfo xk_dtypes[XK_KERNEL_TYPE_COUNT] = {
     [XK_RANKED64] = {"candidates", "ranked64", "ulong", 16, XK_U64, XK_U64},
     [XK_RUN64] = {"partial sums", "run64", "ulong", 16, XK_U64, XK_U64},
 };
+
+uint64_t xk_float_bits(double value, XkDtype dtype) {
+    uint64_t bits = 0;
+    float narrow = (float)value;
+    memcpy(&bits, dtype == XK_F64 ? (void *)&value : (void *)&narrow, xk_itemsize(dtype));
+    return bits;
+}

@@ -65,6 +65,9 @@ static inline int64_t xk_itemsize(XkDtype dtype) { return xk_dtypes[dtype].size;
 
 static inline bool xk_is_pair(XkDtype dtype) { return xk_dtypes[dtype].real != dtype; }
 
+// The bits of `value` rounded to float32 or float64.
+uint64_t xk_float_bits(double value, XkDtype dtype);
+
 // Half types compute in float32.
 static inline XkDtype xk_compute_dtype(XkDtype dtype) {
     return xk_dtype_in(dtype, XK_SET_HALF) ? XK_F32 : dtype;

@@ -40,6 +40,9 @@ void xk_layout_repack(XkLayout *layout, int64_t itemsize);
 // Lists axes from slowest to fastest. Zero strides have no say; C order settles disagreements.
 void xk_memory_order(int ndim, const int64_t *shape, const int64_t *const *strides, int count,
                      int *order);
+static inline void xk_layout_order(const XkLayout *layout, int *order) {
+    xk_memory_order(layout->ndim, layout->shape, &(const int64_t *){layout->strides}, 1, order);
+}
 // Whether the elements fill a block without gaps, in any order of the axes.
 bool xk_is_packed(const XkLayout *layout, int64_t itemsize);
 bool xk_is_contiguous(const XkLayout *layout, int64_t itemsize, bool fortran);

@@ -8,7 +8,7 @@ bool xk_find_frame(const XkView *target, XkFrame *frame) {
     if (2 * xk_size(layout) * itemsize < block)
         return false;
     int order[XK_MAX_DIMS];
-    xk_memory_order(layout->ndim, layout->shape, &(const int64_t *){layout->strides}, 1, order);
+    xk_layout_order(layout, order);
     int64_t offset = layout->offset;
     frame->cut_axes = 0;
     for (int i = 0; i < layout->ndim; i++) {

@@ -10,8 +10,8 @@
 #include "algorithms/variance.h"
 #include "ops/reduce.h"
 #include "python/arguments.h"
+#include "python/array.h"
 #include "python/dtypes.h"
-#include "python/results.h"
 #include "python/ufuncs.h"
 #include "sparse/product.h"
 

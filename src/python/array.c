@@ -39,6 +39,13 @@ void array_dealloc(Array *self) {
     Py_DECREF(type);
 }
 
+Array *begin_result(Call *call, Device *device, const char *operation) {
+    Array *result = new_array(device);
+    if (result && !begin_call(call, device, operation))
+        Py_CLEAR(result);
+    return result;
+}
+
 PyObject *finish_result(const Call *call, Array *result, bool ok) {
     if (end_call(call, ok))
         return (PyObject *)result;

@@ -9,6 +9,8 @@ Array *new_array(Device *device);
 // A view of `parent` with its dtype and layout, for the caller to change.
 Array *new_view(Array *parent);
 void array_dealloc(Array *self);
+// A new array inside a begun call, for `finish_result`; or NULL, outside it.
+Array *begin_result(Call *call, Device *device, const char *operation);
 // Ends a call that filled in `result`; on failure, drops it and returns NULL.
 PyObject *finish_result(const Call *call, Array *result, bool ok);
 bool check_writeable(const Array *array);

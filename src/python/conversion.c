@@ -6,7 +6,6 @@
 #include "python/dlpack.h"
 #include "python/dtypes.h"
 #include "python/gate.h"
-#include "python/results.h"
 
 typedef enum { COPY_IF_NEEDED, COPY_ALWAYS, COPY_NEVER } CopyRule;
 

@@ -6,7 +6,6 @@
 #include "python/dtypes.h"
 #include "python/gate.h"
 #include "python/key.h"
-#include "python/results.h"
 #include "python/tables.h"
 
 static Array *view_of(Array *array, const XkSelection *selection) {

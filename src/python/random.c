@@ -8,13 +8,8 @@
 
 // Integers wrap, and floats round to the dtype.
 static bool parse_bits(PyObject *number, XkDtype dtype, uint64_t *bits) {
-    if (xk_dtype_in(dtype, XK_SET_FLOAT)) {
-        double wide = PyFloat_AsDouble(number);
-        float narrow = (float)wide;
-        memcpy(bits, dtype == XK_F64 ? (void *)&wide : (void *)&narrow, xk_itemsize(dtype));
-    } else {
-        *bits = PyLong_AsUnsignedLongLongMask(number);
-    }
+    *bits = xk_dtype_in(dtype, XK_SET_FLOAT) ? xk_float_bits(PyFloat_AsDouble(number), dtype)
+                                             : PyLong_AsUnsignedLongLongMask(number);
     return !PyErr_Occurred();
 }
 

@@ -3,11 +3,11 @@
 
 #include "ops/reduce.h"
 #include "python/arguments.h"
+#include "python/array.h"
 #include "python/conversion.h"
 #include "python/dtypes.h"
 #include "python/gate.h"
 #include "python/indexing.h"
-#include "python/results.h"
 #include "python/ufuncs.h"
 
 // How a reduction picks its dtype when none is given.

@@ -6,7 +6,6 @@
 #include "python/conversion.h"
 #include "python/gate.h"
 #include "python/indexing.h"
-#include "python/results.h"
 #include "python/special_cases.h"
 #include "python/tables.h"
 
